@@ -1,0 +1,31 @@
+"""Where long training keeps its checkpoints, and what they are called."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mboe.core.files import StrPath
+from mboe.core.model_folder import json_bytes
+
+
+def fingerprint(*parts: object) -> str:
+    """Names a piece of work by all that went into it, so that only the very same work is resumed."""
+    return hashlib.sha256(json_bytes(parts)).hexdigest()[:16]
+
+
+@contextmanager
+def work_folder(work: StrPath | None, output: StrPath | None) -> Iterator[Path]:
+    """`work`, or else a hidden folder beside `output` that goes if the block succeeds. It may not exist."""
+    if work is not None:
+        yield Path(work)
+    elif output is not None:
+        folder = Path(output).resolve()
+        unfinished = folder.with_name(f".{folder.name}.mboe-unfinished")
+        yield unfinished
+        shutil.rmtree(unfinished, ignore_errors=True)
+    else:
+        with TemporaryDirectory() as scratch:
+            yield Path(scratch)
