@@ -1,7 +1,7 @@
 """The `mboe` command. Commands import the library only when they run, so that `--help` is instant."""
 
-import io
-import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from mboe.cli.export import export
 from mboe.cli.grammar import check, show
 from mboe.cli.lesson import lesson
 from mboe.cli.paradigm import paradigm
+from mboe.cli.process import as_a_command
 from mboe.cli.score_tags import score_tags
 from mboe.cli.score_transform import score_transform
 from mboe.cli.sentences import sentences
@@ -21,7 +22,6 @@ from mboe.cli.tags import tags
 from mboe.cli.train_tagger import train_tagger
 from mboe.cli.train_transform import train_transform
 from mboe.cli.transform import transform
-from mboe.core.errors import MboeError
 
 
 def _group(help_text: str) -> typer.Typer:
@@ -35,33 +35,58 @@ def _group(help_text: str) -> typer.Typer:
     )
 
 
+def _add(group: typer.Typer, command: Callable[..., None], name: str | None = None) -> None:
+    # Left to itself, typer cuts a summary short where it would wrap.
+    group.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+
+
 app = _group("Offline tools for teaching and studying Indigenous languages of the Americas.")
 train = _group("Train a model on your own examples.")
 score = _group("Score predictions against the right answers.")
 grammar = _group("Check a grammar, or copy a packaged one.")
 
-for command in (demo, transform, paradigm, tag, tags, cross_validate, download):
-    app.command()(command)
-for classroom_command in (serve, lesson, sentences, export):
-    app.command()(classroom_command)
-train.command("transform")(train_transform)
-train.command("tagger")(train_tagger)
-score.command("transform")(score_transform)
-score.command("tags")(score_tags)
-grammar.command()(check)
-grammar.command()(show)
-app.add_typer(grammar, name="grammar")
+for command in (
+    demo,
+    serve,
+    transform,
+    paradigm,
+    tags,
+    lesson,
+    sentences,
+    export,
+    tag,
+    cross_validate,
+    download,
+):
+    _add(app, command)
+_add(train, train_transform, "transform")
+_add(train, train_tagger, "tagger")
+_add(score, score_transform, "transform")
+_add(score, score_tags, "tags")
+_add(grammar, check)
+_add(grammar, show)
 app.add_typer(train, name="train")
 app.add_typer(score, name="score")
+app.add_typer(grammar, name="grammar")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"mboe {version('mboe')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
-    # A pipe on Windows defaults to a code page that lacks these languages' letters.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
+    with as_a_command():
         app(prog_name="mboe")
-    except MboeError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)

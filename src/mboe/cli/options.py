@@ -38,6 +38,8 @@ Lexicons = Annotated[
         "--lexicon", metavar="FILE", help="A dictionary, a table of forms, or plain text. May be repeated."
     ),
 ]
-Seed = Annotated[int, Option("--seed", min=0, help="The same data and seed give the same model.")]
+Seed = Annotated[
+    int, Option("--seed", metavar="N", min=0, help="The same data and seed give the same model.")
+]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet to read, in a workbook.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,0 +1,46 @@
+"""The command's life as a process: its streams, the signals that stop it, and how it fails."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from mboe.core.errors import MboeError
+
+
+@contextmanager
+def as_a_command() -> Iterator[None]:
+    """What a user or the machine can do wrong ends in one message, with scratch files cleared away."""
+    # A pipe on Windows defaults to a code page that lacks these languages' letters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # `kill` and a closed terminal unwind as Ctrl-C does, unless `nohup` has asked to ignore them.
+    for name in ("SIGTERM", "SIGHUP"):
+        if (stop := getattr(signal, name, None)) and signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    if sys.stdout is None:
+        sys.exit("Error: Standard output is closed. To discard it, send it to /dev/null.")
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except MboeError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: There is not enough memory. Close other programs, or split the input.")
+    except BrokenPipeError:
+        _abandon_output(1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _abandon_output(f"Error: {place}{error.strerror or error}.")
+
+
+def _abandon_output(status: int | str) -> NoReturn:
+    """Python flushes stdout once more as it exits, which would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)
