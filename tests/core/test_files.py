@@ -1,6 +1,7 @@
 import errno
 import os
 import stat
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from mboe.core import files
 from mboe.core.errors import FileError
-from mboe.core.files import atomic_path, decode, read_bytes, refuse_to_overwrite
+from mboe.core.files import atomic_path, check_writable, decode, read_bytes, refuse_to_overwrite
 
 
 @given(
@@ -23,6 +24,12 @@ def test_unicode_is_never_taken_for_another_encoding(text, encoding):
 @given(st.lists(st.sampled_from(["ha’e", "ñande", "Oración", "¿mba´e?", "peteî", "kaaj"]), min_size=1))
 def test_windows_1252(words):
     assert decode(" ".join(words).encode("cp1252"), "file") == " ".join(words)
+
+
+@pytest.mark.parametrize("data", ["ñande ".encode() + "ñe".encode("cp1252"), "mitã ẽ".encode()[:-1]])
+def test_spoilt_utf_8_is_not_taken_for_windows_1252(data):
+    with pytest.raises(FileError, match="part of it is UTF-8"):
+        decode(data, "file")
 
 
 def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):
@@ -48,7 +55,16 @@ def test_a_failed_write_leaves_the_earlier_file_and_no_litter(failure, raised, t
     with pytest.raises(raised):
         write_then_fail(path, failure)
     assert path.read_text() == "earlier"
+    with pytest.raises(raised):
+        write_then_fail(tmp_path / "new" / "folders" / "out.tsv", failure)
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX devices")
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/null"])
+def test_a_device_is_not_replaced(name):
+    with pytest.raises(FileError, match="not an ordinary file"):
+        check_writable(Path(name))
 
 
 def test_a_folder_replaces_a_folder_whole(tmp_path):
@@ -83,3 +99,16 @@ def test_an_input_is_not_overwritten_under_another_name(tmp_path):
     refuse_to_overwrite(tmp_path / "other.tsv", tmp_path / "rows.tsv")
     with pytest.raises(FileError, match="is also an input"):
         refuse_to_overwrite(tmp_path / "sub" / ".." / "rows.tsv", tmp_path / "rows.tsv")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX links")
+@pytest.mark.parametrize(
+    ("output", "given"), [("link/rows.tsv", "sub"), ("sub", "link/rows.tsv"), ("hard.tsv", "sub/rows.tsv")]
+)
+def test_an_input_is_not_overwritten_through_a_link_or_a_folder(tmp_path, output, given):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub" / "rows.tsv").touch()
+    (tmp_path / "link").symlink_to("sub")
+    (tmp_path / "hard.tsv").hardlink_to(tmp_path / "sub" / "rows.tsv")
+    with pytest.raises(FileError, match="is also an input"):
+        refuse_to_overwrite(tmp_path / output, tmp_path / given)

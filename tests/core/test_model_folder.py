@@ -1,10 +1,18 @@
 import json
+import os
 
 import numpy as np
 import pytest
 
 from mboe.core.errors import FileError
-from mboe.core.model_folder import Manifest, array_bytes, open_model, read_arrays, save_model
+from mboe.core.model_folder import (
+    Manifest,
+    array_bytes,
+    check_destination,
+    open_model,
+    read_arrays,
+    save_model,
+)
 
 WEIGHTS = np.arange(6, dtype=np.float32).reshape(2, 3).T
 MANIFEST = Manifest(task="toy", learner="one", settings={}, seed=0, data_hash="0")
@@ -50,6 +58,22 @@ def test_damage_gets_a_message(folder, damage, message):
     damage(folder)
     with pytest.raises(FileError, match=message):
         load(folder)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX links")
+@pytest.mark.parametrize("name", ["manifest.json", "weights.safetensors"])
+def test_no_file_outside_the_folder_is_read(folder, tmp_path, name):
+    (folder / name).symlink_to((folder / name).rename(tmp_path / name))
+    with pytest.raises(FileError, match="is a link"):
+        load(folder)
+
+
+def test_a_destination_that_cannot_be_used_is_refused_before_training(folder, tmp_path, monkeypatch):
+    with pytest.raises(FileError, match="is not a folder"):
+        check_destination(folder / "README.md" / "model")
+    monkeypatch.chdir(folder)
+    with pytest.raises(FileError, match="is the current folder"):
+        check_destination(folder)
 
 
 def test_a_model_replaces_a_model(folder):

@@ -1,6 +1,7 @@
 """Reading users' files, and writing so that a failure leaves the earlier file whole."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,21 +14,31 @@ StrPath = str | os.PathLike[str]
 
 MAX_FILE_MEGABYTES = 100
 
+# What UTF-8 makes of á, ã, é, í, ñ, ó, ú and ’, and its byte-order mark. Windows-1252 text never has them.
+_UTF8_LETTER = re.compile(rb"\xc3[\xa1\xa3\xa9\xad\xb1\xb3\xba]|\xe2\x80\x99|\xef\xbb\xbf")
+_DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
+
+
+@contextmanager
+def reading(name: Path | str) -> Iterator[None]:
+    """The system's refusal to read `name`, inside the block, becomes a message."""
+    try:
+        yield
+    except OSError as error:
+        raise FileError(name, f"cannot be read ({error.strerror}). Check the name and the folder.") from error
+
 
 def read_bytes(path: Path) -> bytes:
     limit = MAX_FILE_MEGABYTES * 1_000_000
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise FileError(path, f"cannot be read ({error.strerror}). Check the name and the folder.") from error
+    with reading(path), path.open("rb") as file:
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise FileError(path, f"is over the limit of {MAX_FILE_MEGABYTES} MB. Split it into smaller files.")
     return data
 
 
-def decode(data: bytes, path: Path | str) -> str:
-    """The text of UTF-8, UTF-16 or Windows-1252 bytes that came from `path`."""
+def encoding_of(data: bytes, path: Path | str) -> str:
+    """UTF-8, UTF-16 or Windows-1252: the encoding of bytes that came from `path`."""
     from charset_normalizer import from_bytes
 
     # Stacked tone and nasal marks look like noise to the detector, so its noise limit is lifted.
@@ -38,7 +49,15 @@ def decode(data: bytes, path: Path | str) -> str:
     match = min(matches, key=lambda found: found.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
         raise FileError(path, "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    if match.encoding == "cp1252" and _UTF8_LETTER.search(data):
+        raise FileError(
+            path, "is not text in one encoding: part of it is UTF-8 and part is not. Save each part as UTF-8."
+        )
+    return match.encoding
+
+
+def decode(data: bytes, path: Path | str) -> str:
+    return data.decode(encoding_of(data, path)).removeprefix("\ufeff")
 
 
 def read_text(path: Path) -> str:
@@ -46,8 +65,31 @@ def read_text(path: Path) -> str:
 
 
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
-    if output.exists() and any(given.exists() and output.samefile(given) for given in inputs):
-        raise FileError(output, "is also an input, and would be overwritten. Choose another output name.")
+    """Fail if `output` exists and is one of `inputs`, a file of one that is a folder, or holds one."""
+    for given in inputs:
+        if output.exists() and given.exists() and (is_within(output, given) or is_within(given, output)):
+            raise FileError(output, "is also an input, and would be overwritten. Choose another output name.")
+
+
+def is_within(path: Path, other: Path) -> bool:
+    """Whether `path` is `other` or lies below it, whatever links lead to either."""
+    real = Path(os.path.realpath(path))
+    return any(place.exists() and place.samefile(other) for place in (real, *real.parents))
+
+
+def check_writable(destination: Path) -> Path:
+    """Fail before long work if its result could not be saved. Return the nearest folder that exists."""
+    target = Path(os.path.realpath(destination))
+    folder = next((parent for parent in target.parents if parent.exists()), target)
+    # /dev/stdout leads to whichever file the shell is writing, which must not be replaced.
+    special = target.exists() and not (target.is_file() or target.is_dir())
+    if special or destination.absolute().parent in _DEVICE_FOLDERS:
+        raise FileError(destination, "is not an ordinary file. Choose another output name.")
+    if not folder.is_dir():
+        raise FileError(destination, f"cannot be written ({folder.name} is not a folder). Write elsewhere.")
+    if not all(os.access(place, os.W_OK) for place in (folder, target) if place.exists()):
+        raise FileError(destination, "cannot be written (it is read-only). Write elsewhere.")
+    return folder
 
 
 @contextmanager
@@ -56,14 +98,12 @@ def atomic_path(destination: Path) -> Iterator[Path]:
 
     A folder replaces a folder whole, so the caller checks first that the old one may go.
     """
-    target = destination.resolve()
-    if target.exists() and not (target.is_file() or target.is_dir()):
-        raise FileError(destination, "is not an ordinary file. Choose another output name.")
+    target = Path(os.path.realpath(destination))
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".mboe-") as scratch:
+        with tempfile.TemporaryDirectory(dir=check_writable(destination), prefix=".mboe-") as scratch:
             new, old = Path(scratch, f"new{target.suffix}"), Path(scratch, "old")
             yield new
+            target.parent.mkdir(parents=True, exist_ok=True)
             if target.exists() and target.is_dir() == new.is_dir():
                 shutil.copymode(target, new)
             try:
@@ -74,6 +114,5 @@ def atomic_path(destination: Path) -> Iterator[Path]:
                 if old.exists() and not target.exists():
                     old.rename(target)
     except OSError as error:
-        raise FileError(
-            destination, f"cannot be written ({error.strerror}). Close it if it is open, or write elsewhere."
-        ) from error
+        remedy = "Close it if it is open, free some space, or write elsewhere."
+        raise FileError(destination, f"cannot be written ({error.strerror}). {remedy}") from error

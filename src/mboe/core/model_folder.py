@@ -9,19 +9,26 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from pydantic import BaseModel, JsonValue, StringConstraints
 from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from mboe.core.errors import FileError
-from mboe.core.files import atomic_path, read_bytes
+from mboe.core.files import atomic_path, check_writable, read_bytes, reading
+from mboe.core.languages import LANGUAGES_FOLDER
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
 # File managers drop these into any folder that they show.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+# What code raises on contents that are not what it wrote.
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
+    *(RecursionError, regex.error, SafetensorError),
+)
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -59,8 +66,11 @@ def read_arrays(data: bytes) -> Arrays:
 
 def check_destination(path: Path) -> None:
     """Fail unless `path` is new, empty, or a model and nothing else. Call it before training, too."""
+    check_writable(path)
     if not path.exists():
         return
+    if path.samefile("."):  # the user's shell would be left in the folder that was replaced
+        raise FileError(path, "is the current folder. Name a folder inside it, as in: -o my-model")
     if not path.is_dir():
         raise FileError(path, "is a file, and a model is a folder. Choose another name.")
     present = {entry.name for entry in path.iterdir()} - _CLUTTER
@@ -86,21 +96,30 @@ def open_model(path: Path, task: str) -> Iterator[ModelFolder]:
     if not (path / MANIFEST).is_file():
         raise FileError(path, f"is not a model: it has no {MANIFEST}. Give a folder that `mboe train` wrote.")
     try:
-        fields = json.loads(read_bytes(path / MANIFEST))
+        fields = json.loads(read_bytes(_inside(path, MANIFEST)))
         if fields["format_version"] > FORMAT_VERSION:
             raise FileError(path, "was made by a newer mboe. Upgrade mboe to open it.")
         manifest = Manifest.model_validate(fields)
         if manifest.task != task:
             raise FileError(path, f"is a {manifest.task} model, and this needs a {task} model.")
         yield ModelFolder(manifest, {name: _read_checked(path, name, manifest) for name in manifest.files})
-    except (ValueError, LookupError, TypeError, RecursionError, SafetensorError) as error:
+    except _DAMAGE as error:
         raise FileError(path, "is a damaged model. Copy it again or retrain it.") from error
 
 
-def _read_checked(folder: Path, name: str, manifest: Manifest) -> bytes:
+def _inside(folder: Path, name: str) -> Path:
+    """Someone else's model may not lead to other files. An installer may link the packaged ones."""
     file = folder / name
+    if file.is_symlink() and folder.parent.parent != LANGUAGES_FOLDER:
+        raise FileError(file, "is a link, and a model may hold only files. Put the file itself there.")
+    return file
+
+
+def _read_checked(folder: Path, name: str, manifest: Manifest) -> bytes:
+    file = _inside(folder, name)
     if file.is_file():
-        data = file.read_bytes()
+        with reading(file):
+            data = file.read_bytes()
         if hashlib.sha256(data).hexdigest() == manifest.files[name]:
             return data
     raise FileError(file, "is missing, cut short or edited. Copy the model again or retrain it.")

@@ -1,50 +1,46 @@
 """Reading text of any length a line at a time."""
 
-import codecs
 import io
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain
 from pathlib import Path
 
 from mboe.core.errors import FileError
-from mboe.core.files import decode
+from mboe.core.files import encoding_of, reading
 
 MAX_LINE_CHARACTERS = 100_000_000
 SAMPLE_BYTES = 1 << 20
-_BEYOND_ASCII = bytes(range(128, 256))
+_CHARACTERS_AT_ONCE = 1 << 14
 
 
 def open_bytes(given: Path | io.BufferedIOBase) -> io.BufferedReader:
     """A stream whose first `peek` is a full sample, even from a pipe that delivers a little at a time."""
-    try:
-        inner = given.open("rb") if isinstance(given, Path) else given
-    except OSError as error:
-        raise FileError(
-            str(given), f"cannot be read ({error.strerror}). Check the name and the folder."
-        ) from error
-    return io.BufferedReader(inner, SAMPLE_BYTES)
-
-
-def _encoding(sample: bytes, name: Path | str) -> str:
-    """The one in which `decode` reads the sample."""
-    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(sample) == SAMPLE_BYTES:  # it may end inside a character
-        sample = sample.rstrip(_BEYOND_ASCII)
-    return "utf-8" if decode(sample, name) == sample.decode("utf-8-sig", "replace") else "cp1252"
+    with reading(str(given)):
+        return io.BufferedReader(given.open("rb") if isinstance(given, Path) else given, SAMPLE_BYTES)
 
 
 def read_lines(stream: io.BufferedReader, name: Path | str) -> Iterator[str]:
     """Lines without their ends, in the encoding that the stream begins in."""
-    with io.TextIOWrapper(stream, _encoding(stream.peek(), name)) as text:
-        for number in count(1):
-            try:
-                line = text.readline(MAX_LINE_CHARACTERS + 1)
-            except UnicodeError as error:
-                problem = f"changes encoding after line {number - 1}. Save it as UTF-8."
-                raise FileError(name, problem) from error
-            if not line:
-                return
-            if len(line) > MAX_LINE_CHARACTERS:
-                raise FileError(name, f"is over {MAX_LINE_CHARACTERS:,} characters. Split it.", line=number)
-            yield line.rstrip("\n").removeprefix("\ufeff")
+    return chain.from_iterable(_batches(stream, name))
+
+
+def _whole_characters(sample: bytes) -> bytes:
+    """Two ASCII bytes at an even place end a character in all three encodings."""
+    if len(sample) < SAMPLE_BYTES:
+        return sample
+    return sample[: next((end for end in range(SAMPLE_BYTES, 0, -2) if sample[end - 2 : end].isascii()), 0)]
+
+
+def _batches(stream: io.BufferedReader, name: Path | str) -> Iterator[list[str]]:
+    done = 0
+    with reading(name), io.TextIOWrapper(stream, encoding_of(_whole_characters(stream.peek()), name)) as text:
+        try:
+            while batch := text.read(_CHARACTERS_AT_ONCE) + text.readline(MAX_LINE_CHARACTERS + 1):
+                # Files that were joined have a byte-order mark where each began.
+                lines = batch.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
+                done += len(lines)
+                if len(lines[-1]) > MAX_LINE_CHARACTERS:
+                    raise FileError(name, f"is over {MAX_LINE_CHARACTERS:,} characters. Split it.", line=done)
+                yield lines
+        except UnicodeError as error:
+            raise FileError(name, f"changes encoding after line {done}. Save it as UTF-8.") from error
