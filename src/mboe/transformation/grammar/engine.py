@@ -76,6 +76,7 @@ class Grammar:
         self.features = Features(file.features, file.hidden)
         self._effects = Effects(file, self.features)
         self._other_than = cache(lambda feature, value: ~self.features.universe.where({feature: [value]}))
+        self._first = lru_cache(1 << 14)(lambda features: features.first(len(self.features.names)))
         self._readings = []
         for condition, cost in costs_of(file.readings).items():
             with entry("readings", condition):
@@ -120,7 +121,7 @@ class Grammar:
 
     def tags_of(self, sentence: str) -> list[str]:
         for _, features, _ in self._analyses(sentence)[:1]:
-            bundle = features.first(len(self.features.names))
+            bundle = self._first(features)
             return [tag for tag, (feature, value) in self.features.tags.items() if bundle[feature] == value]
         return []
 
@@ -140,7 +141,7 @@ class Grammar:
                     cost += _COST_OF_AN_IDLE_TAG
                 else:
                     features = differing
-            old = features.first(len(self.features.names))
+            old = self._first(features)
             for new, (price, choices) in self._effects.apply(old, named):
                 found.append(Interpretation(cost + price, fillers, old, new, choices))
                 best = min(best, cost + price)

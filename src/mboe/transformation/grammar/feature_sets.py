@@ -17,7 +17,7 @@ class FeatureSet:
         self._intersections: dict[FeatureSet, FeatureSet] = {}
 
     def __and__(self, other: "FeatureSet") -> "FeatureSet":
-        if self is EVERYTHING or other is NOTHING:
+        if self is EVERYTHING or other is NOTHING or self is other:
             return other
         if other is EVERYTHING or self is NOTHING:
             return self
@@ -25,7 +25,7 @@ class FeatureSet:
         if found is None:
             top, below = (self, other) if self._feature <= other._feature else (other, self)
             partners = below._branches if below._feature == top._feature else [below] * len(top._branches)
-            branches = [mine & theirs for mine, theirs in zip(top._branches, partners, strict=True)]
+            branches = list(map(FeatureSet.__and__, top._branches, partners))
             found = self._intersections[other] = _node(top._feature, branches, top._made)
         return found
 

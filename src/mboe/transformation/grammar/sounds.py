@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mboe.transformation.grammar import schema
@@ -12,6 +13,7 @@ from mboe.transformation.grammar.tables import Choices
 Pieces = tuple[str, ...]  # one for each slot of a word
 
 _MOST_VARIANTS = 64
+_REMEMBERED = 1 << 12
 _COST_OF_A_NEW_HABIT = 2.5
 
 
@@ -53,14 +55,18 @@ class SoundRule:
         with entry("before"):
             self._before = compile_pattern(sound.before, letters)
         self._name, self._chance = name, sound.chance
+        self.matches = lru_cache(_REMEMBERED)(self._matches)
+
+    def _matches(self, piece: str) -> list[tuple[tuple[str, str], str]]:
+        """For each change that fits the piece, what stands around it there and what the piece becomes."""
+        return [(around, c.new.join(around)) for c in self._changes if (around := c.split(piece, c.old))]
 
     def apply(self, pieces: Pieces, slot: int) -> Pieces | None:
         """None where the rule has nothing to change."""
-        for change in self._changes:
-            if (around := change.split(pieces[slot], change.old)) is not None:
-                left, right = "".join(pieces[:slot]) + around[0], around[1] + "".join(pieces[slot + 1 :])
-                if self._before.match(right) and self._after.search(left):
-                    return (*pieces[:slot], change.new.join(around), *pieces[slot + 1 :])
+        for around, changed in self.matches(pieces[slot]):
+            left, right = "".join(pieces[:slot]) + around[0], around[1] + "".join(pieces[slot + 1 :])
+            if self._before.match(right) and self._after.search(left):
+                return (*pieces[:slot], changed, *pieces[slot + 1 :])
         return None
 
     def outcomes(self, so_far: Spelled, slot: int, habits: Choices) -> list[Spelled]:
@@ -87,7 +93,7 @@ class SoundRule:
 
     def results(self, piece: str) -> list[str]:
         """What the piece might become, in some context."""
-        return [c.new.join(around) for c in self._changes if (around := c.split(piece, c.old)) is not None]
+        return [changed for _, changed in self.matches(piece)]
 
     def origins(self, piece: str) -> list[str]:
         """What it might have come from."""
@@ -103,6 +109,8 @@ class Sounds:
     def spell(self, pieces: Pieces, habits: Choices = ()) -> list[Spelled]:
         found = [Spelled(pieces, 0.0, ())]
         for rule, slot in self._steps:
+            if len(found) == 1 and not rule.matches(found[0].pieces[slot]):
+                continue
             found = [new for so_far in found[:_MOST_VARIANTS] for new in rule.outcomes(so_far, slot, habits)]
         return found
 
