@@ -12,6 +12,7 @@ from statistics import mean
 
 from mboe.api.transformation import gather_examples
 from mboe.cli.console import print_columns, progress_bar, say
+from mboe.core.checkpoints import fingerprint
 from mboe.core.files import atomic_path
 from mboe.core.languages import Language, find_language
 from mboe.core.model_folder import json_bytes
@@ -19,7 +20,7 @@ from mboe.core.progress import Progress
 from mboe.core.tables import read_table
 from mboe.transformation.ensemble.learner import cast
 from mboe.transformation.ensemble.members import kind_of, panel_class
-from mboe.transformation.ensemble.panel import Ballots, Job, Panel, fingerprint
+from mboe.transformation.ensemble.panel import Ballots, Job, Panel
 from mboe.transformation.ensemble.presets import MEMBERS, PAPER_OPTIONS
 from mboe.transformation.ensemble.voting import best_voters, ranked_voters, unselected_votes, winners
 from mboe.transformation.examples import SOURCE, Example
@@ -93,7 +94,9 @@ class Task:
         others = (Task(self.data, other, self.work) for other in LANGUAGES if other != self.language)
         setup = Setup(related=[Related(o.language, o.standard("train")) for o in others], endpoint=endpoint)
         train, resources = self.standard("train"), gather_resources(self.language)
-        job = Job(member, train, [], [], resources, self.language, setup, options, self.work, 0, progress)
+        job = Job(
+            member, train, resources, self.language, setup, 0, progress, options=options, work=self.work
+        )
         return panel_class(kind_of(member)).fit(job)
 
     def ballots(self, run: str, runs: Runs, endpoint: str | None, progress: Progress) -> Ballots:

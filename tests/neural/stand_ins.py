@@ -60,7 +60,9 @@ class _Handler(BaseHTTPRequestHandler):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
-            server.received.append(body | {"key": self.headers["Authorization"]})
+            server.received.append(
+                body | {"key": self.headers["Authorization"], "headers": str(self.headers)}
+            )
             fault = server.faults.pop(0) if server.faults else None
             server.busy += 1
             server.busiest = max(server.busiest, server.busy)

@@ -89,8 +89,9 @@ def test_a_member_is_never_judged_on_rows_that_it_may_have_seen(tables, tmp_path
         ({"learner": "ensemble", "members": ["lstn"]}, "no member “lstn”"),
         ({"learner": "ensemble", "members": ["edits", "edit-tree"], "options": {"k": 1}}, "names no member"),
         ({"learner": "ensemble", "members": ["edits"], "options": {"k": 1}}, "no option “k”"),
-        ({"learner": "ensemble", "members": ["edits"], "also": [(None, ROWS)]}, "Only the LSTMs"),
-        ({"options": {"k": 1}}, "takes no --set"),
+        ({"learner": "ensemble", "members": ["edits"], "also": [(None, ROWS)]}, "no use of --also"),
+        ({"learner": "ensemble", "members": ["edits"], "endpoint": "http://127.0.0.1/v1"}, "of --endpoint"),
+        ({"options": {"k": 1}}, "no use of --set"),
     ],
 )
 def test_mistakes_name_their_remedy(arguments, message):
@@ -121,7 +122,7 @@ def test_without_its_extra_a_learner_names_what_to_install(learner, module, extr
         [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=False
     )
     assert result.stderr.startswith("Error: ")
-    assert f"pip install 'mboe[{extra}]'" in result.stderr
+    assert f"pip install '.[{extra}]'" in result.stderr
 
 
 def test_options_and_other_languages_as_they_are_typed():

@@ -48,10 +48,35 @@ def test_nothing_is_sent_or_saved_unless_the_user_names_the_endpoint(server, tmp
     assert mboe.transform(SOURCE, CHANGE, model=tmp_path / "model", endpoint=server.address).text == TARGET
 
 
-def test_a_key_for_openai_goes_to_no_other_endpoint(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sesame")
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("OPENAI_API_KEY", "sesame"),
+        ("OPENAI_ORG_ID", "sesame"),
+        ("OPENAI_PROJECT_ID", "sesame"),
+        ("OPENAI_CUSTOM_HEADERS", "authorization: Bearer sesame\nX-Gateway-Key: sesame"),
+    ],
+)
+def test_what_is_meant_for_openai_goes_to_no_other_endpoint(server, monkeypatch, variable, value):
+    monkeypatch.setenv(variable, value)
     train(server)
-    assert "sesame" not in server.received[0]["key"]
+    assert "sesame" not in server.received[0]["headers"]
+    assert server.received[0]["key"] == "Bearer none"
+
+
+def test_a_server_on_this_computer_is_never_reached_through_a_proxy(server, tmp_path, monkeypatch):
+    with mock_endpoint(tmp_path / "cache") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.address.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        train(server)
+        assert (len(proxy.received), len(server.received)) == (0, 2)
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:8080", "http://", "http://127.0.0.1:port/v1", "http://[::1"])
+def test_a_mistyped_address_is_refused(address):
+    pytest.importorskip("openai", reason="needs the hosted extra")
+    with pytest.raises(mboe.MboeError, match="web address"):
+        mboe.train_transform(ROWS, learner="hosted", options={"model": "mock"}, endpoint=address)
 
 
 def test_rate_limits_and_time_outs_are_retried(server):

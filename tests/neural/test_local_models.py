@@ -87,6 +87,14 @@ def test_a_model_with_no_chat_template_or_query_layer_trains_too(tmp_path):
     assert all(tensor.any() for tensor in adapter.values())
 
 
+@pytest.mark.filterwarnings("ignore:fan_in_fan_out")
+def test_an_adapter_is_refused_by_a_model_that_it_does_not_fit(tmp_path):
+    train(tiny_model(tmp_path / "base"), tmp_path / "model", epochs="1")
+    tiny_model(tmp_path / "base", "GPT2")
+    with pytest.raises(mboe.MboeError, match="another language model"):
+        mboe.transform("Mi nazo", ROWS[0][1], model=tmp_path / "model")
+
+
 def test_a_saved_model_never_downloads_the_one_that_it_names(tmp_path, monkeypatch):
     train(tiny_model(tmp_path / "base"), tmp_path / "model", epochs="1")
     asked = []

@@ -4,11 +4,9 @@ import pytest
 from neural.stand_ins import SMALL_LSTM, mock_endpoint, needs_neural, tiny_model
 from transformation import toy_language as toy
 
-from mboe.core.progress import silent
 from mboe.transformation.examples import Request
-from mboe.transformation.learner import LEARNERS, Voting, learner_class
-from mboe.transformation.resources import Resources
-from mboe.transformation.setup import Setup
+from mboe.transformation.learner import LEARNERS, VOTING_LEARNERS, learner_class
+from mboe.transformation.setup import Setup, Training
 
 EXAMPLES = toy.examples(toy.rows(stems=6))
 REQUESTS = [example.request for example in EXAMPLES]
@@ -21,6 +19,8 @@ def endpoint(tmp_path_factory):
 
 
 def small_setup(name, request):
+    if name == "ensemble":
+        return Setup(members=["combined", "edit-tree"])
     if name == "hosted":
         return Setup({"model": "mock"}, endpoint=request.getfixturevalue("endpoint"))
     needs_neural()
@@ -33,12 +33,9 @@ def small_setup(name, request):
 # The paper's systems are these same learners with larger options.
 @pytest.fixture(scope="module", params=[name for name in LEARNERS if not name.startswith("bui-")])
 def learner(request):
-    kind = learner_class(request.param)
-    if issubclass(kind, Voting) and request.param != "ensemble":
-        return kind.assemble(
-            request.param, EXAMPLES, Resources(), None, small_setup(request.param, request), 0, silent
-        )
-    return kind.fit(EXAMPLES, Resources(), 0, silent)
+    name = request.param
+    setup = small_setup(name, request) if name in VOTING_LEARNERS else Setup()
+    return learner_class(name).fit(Training(name, EXAMPLES, setup=setup))
 
 
 def kinds(learner):

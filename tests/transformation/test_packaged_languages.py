@@ -125,6 +125,18 @@ def test_a_change_that_the_sentence_already_has_gets_no_answer(code, source, cha
         mboe.transform(source, change, lang=code)
 
 
+@pytest.mark.parametrize("code", CODES)
+def test_text_in_another_language_gets_a_low_confidence(code):
+    sentences = [
+        "I live in a small town",
+        "The dog is sleeping",
+        "Los niños juegan en el parque",
+        "Yo voy al mercado",
+    ]
+    found = mboe.load_transform(lang=code).predict((sentence, "TYPE:NEG") for sentence in sentences)
+    assert max(prediction.confidence for prediction in found) < 0.15
+
+
 def test_a_common_name_keeps_its_capital_when_it_moves():
     found = mboe.transform("Juan tö chamù kata'", "TYPE:NEG, TENSE:IPFV_REC, ASPECT:IPFV", lang="bzd")
     assert found.text == "Kë̀ Juan tö chamù kate"

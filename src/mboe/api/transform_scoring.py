@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from mboe.api.transformation import Examples, Paths, check_output, read_resources, read_setup
+from mboe.api.transformation import Examples, Paths, check_output, paths_of, read_resources, read_setup
 from mboe.core.files import StrPath
 from mboe.core.languages import find_language
 from mboe.core.progress import Progress, silent
@@ -48,8 +48,9 @@ def cross_validate(
     progress: Progress = silent,
 ) -> TransformScores:
     """Score a learner on paradigms that it did not see, and write its predictions to `output` if given."""
+    lexicon, members, also = paths_of(lexicon), paths_of(members), list(also)
     if output is not None:
-        check_output(Path(output), examples)
+        check_output(Path(output), examples, grammar, *lexicon, *members, *(table for _, table in also))
     language = None if lang is None else find_language(lang)
     table = read_table(Path(examples), EXAMPLE_COLUMNS, sheet)
     checked = read_examples(table, language.tag_aliases if language else {})
@@ -59,7 +60,7 @@ def cross_validate(
         learner=learner or DEFAULT_LEARNER,
         language=language,
         resources=resources,
-        setup=read_setup(options, members, also, endpoint),
+        setup=read_setup(language, grammar, lexicon, options, members, also, endpoint),
         seed=seed,
     )
     predictions = held_out_predictions(checked, train, folds, seed, progress)

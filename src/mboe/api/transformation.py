@@ -1,13 +1,13 @@
 """Sentence transformation: train, transform, list tags."""
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from mboe.core.errors import MboeError
+from mboe.core.checkpoints import work_folder
+from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath, refuse_to_overwrite
 from mboe.core.languages import Language, find_language
 from mboe.core.model_folder import check_destination
@@ -117,32 +117,28 @@ def train_transform(
     From `options` to `work` are for the neural, hosted and ensemble learners. `also` pairs other languages
     with their examples. Without `work`, checkpoints lie beside `output` until it is saved.
     """
-    unfinished = None
+    lexicon, members = paths_of(lexicon), paths_of(members)
     if output is not None:
         check_destination(Path(output))
-        folder = Path(output).resolve()
-        unfinished = folder.with_name(f".{folder.name}.mboe-unfinished")
+        refuse_to_overwrite(Path(output), *map(Path, members))
+        if work is not None and Path(work).resolve().is_relative_to(Path(output).resolve()):
+            raise FileError(Path(work), "is inside the model folder. Choose another folder for --work.")
     language = None if lang is None else find_language(lang)
     checked = gather_examples(examples, language, sheet)
     resources = read_resources(language, grammar, lexicon)
-    setup = replace(
-        read_setup(options, members, also, endpoint),
-        dev=() if dev is None else gather_examples(dev, language, None),
-        work=unfinished if work is None else Path(work),
-    )
-    model = TransformModel.train(
-        checked,
-        learner or DEFAULT_LEARNER,
-        language,
-        resources=resources,
-        setup=setup,
-        seed=seed,
-        progress=progress,
-    )
-    if output is not None:
-        model.save(output)
-    if unfinished and work is None:
-        shutil.rmtree(unfinished, ignore_errors=True)
+    setup = read_setup(language, grammar, lexicon, options, members, also, endpoint, dev=dev, work=work)
+    with work_folder(work, output) as folder:
+        model = TransformModel.train(
+            checked,
+            learner or DEFAULT_LEARNER,
+            language,
+            resources=resources,
+            setup=replace(setup, work=folder),
+            seed=seed,
+            progress=progress,
+        )
+        if output is not None:
+            model.save(output)
     return model
 
 
@@ -151,30 +147,51 @@ def list_tags(*, lang: str | None = None, model: ModelChoice = None) -> list[Tag
     return [name_tag(tag, count) for tag, count in load_transform(lang=lang, model=model).tags.items()]
 
 
-def check_output(output: Path, rows: StrPath) -> None:
+def check_output(output: Path, *inputs: object) -> None:
+    """Of `inputs`, only those that are paths count."""
     check_table_name(output)
-    refuse_to_overwrite(output, Path(rows))
+    refuse_to_overwrite(output, *(Path(given) for given in inputs if isinstance(given, str | os.PathLike)))
+
+
+def paths_of(paths: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or ())]
 
 
 def read_resources(language: Language | None, grammar: StrPath | None, lexicon: Paths) -> Resources:
-    paths = [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or ()
     return gather_resources(
-        language, None if grammar is None else Path(grammar), [Path(path) for path in paths]
+        language, None if grammar is None else Path(grammar), [Path(path) for path in paths_of(lexicon)]
     )
 
 
 def read_setup(
+    language: Language | None,
+    grammar: StrPath | None,
+    lexicon: Sequence[str],
     options: Mapping[str, object] | None,
-    members: Iterable[StrPath],
+    members: Sequence[str],
     also: Iterable[tuple[str | None, Examples]],
     endpoint: str | None,
+    *,
+    dev: Examples | None = None,
+    work: StrPath | None = None,
 ) -> Setup:
     related = []
     for lang, examples in also:
-        language = None if lang is None else find_language(lang)
-        related.append(Related(language, gather_examples(examples, language, None)))
-    named = tuple(os.fspath(member) for member in members)
-    return Setup(dict(options or {}), named, related=tuple(related), endpoint=endpoint)
+        other = None if lang is None else find_language(lang)
+        related.append(Related(other, gather_examples(examples, other, None)))
+    judged = () if dev is None else gather_examples(dev, language, None)
+    given = {
+        "--grammar": grammar,
+        "--lexicon": lexicon,
+        "--set": options,
+        "--member": members,
+        "--dev": judged,
+        "--also": related,
+        "--endpoint": endpoint,
+        "--work": work,
+    }
+    flags = [flag for flag, value in given.items() if value]
+    return Setup(dict(options or {}), members, judged, related, endpoint, flags=flags)
 
 
 def gather_examples(examples: Examples, language: Language | None, sheet: str | None) -> Sequence[Example]:

@@ -4,17 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import JsonValue, TypeAdapter
+from pydantic import Field, JsonValue, TypeAdapter
 
-from mboe.core.progress import Progress
+from mboe.core.progress import Progress, silent
 from mboe.core.text import tidy
 from mboe.transformation.changes import Change
 from mboe.transformation.examples import Example, Request
-from mboe.transformation.learner import Candidate
+from mboe.transformation.learner import Candidate, Plain
 from mboe.transformation.paradigms import assign_folds, paradigms_of, split_fold
 from mboe.transformation.resources import Resources
+from mboe.transformation.setup import Training
 
 _FOLDS = 5
 _MOST_SUPPORT = 3  # trees seen this often or more share one confidence
@@ -87,12 +88,14 @@ def _best(trees: Trees, request: Request) -> tuple[str, int] | None:
 @dataclass(frozen=True)
 class _Stored:
     trees: list[tuple[Change, list[tuple[Tree, int]]]]
-    confidences: tuple[float, ...]
+    confidences: Annotated[
+        tuple[Annotated[float, Field(ge=0, le=1)], ...], Field(min_length=_MOST_SUPPORT + 1)
+    ]
     held_out_accuracy: float | None
 
 
 @dataclass(frozen=True)
-class EditTreeLearner:
+class EditTreeLearner(Plain):
     trees: Trees
     confidences: tuple[float, ...]  # by support
     held_out_accuracy: float | None
@@ -110,12 +113,13 @@ class EditTreeLearner:
         return None
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], resources: Resources, seed: int, progress: Progress) -> Self:
-        tree_of = {}
+    def fit(cls, training: Training) -> Self:
+        training.refuse_flags_but(cls.flags)
+        examples, tree_of = training.examples, {}
         for done, example in enumerate(examples):
-            progress("Building edit trees", done, len(examples))
+            training.progress("Building edit trees", done, len(examples))
             tree_of[example] = build_tree(example.source, example.target)
-        folds = assign_folds(paradigms_of(examples), _FOLDS, seed)
+        folds = assign_folds(paradigms_of(examples), _FOLDS, training.seed)
         tried, right = Counter[int](), Counter[int]()
         for fold in set(folds):
             train, held_out = split_fold(examples, folds, fold)
@@ -137,7 +141,7 @@ class EditTreeLearner:
         trees = {change: [*found, *self.trees.get(change, [])] for change, found in new.items()}
         return replace(self, trees={**self.trees, **trees})
 
-    def predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+    def predict(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[Candidate]]:
         answers = (_best(self.trees, request) for request in requests)
         return [[Candidate(best[0], self.confidences[best[1]])] if best else [] for best in answers]
 

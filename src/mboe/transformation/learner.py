@@ -3,19 +3,18 @@
 import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self, runtime_checkable
+from typing import ClassVar, Protocol, Self
 
 from pydantic import JsonValue
 
 from mboe.core.errors import MboeError
-from mboe.core.languages import Language
-from mboe.core.progress import Progress
+from mboe.core.progress import Progress, silent
 from mboe.core.text import listed, shorten
 from mboe.transformation.analysis import Analysis
 from mboe.transformation.examples import Example, Request
 from mboe.transformation.grammar.engine import Grammar
 from mboe.transformation.resources import Resources
-from mboe.transformation.setup import Setup
+from mboe.transformation.setup import Training
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,9 @@ class Candidate:
 
 class Learner(Protocol):
     """Sees only sentences in standard spelling, and tags that its examples or its grammar have."""
+
+    quick_to_train: ClassVar[bool]  # enough to start afresh after each round of corrections
+    flags: ClassVar[tuple[str, ...]]  # that it makes use of, such as --grammar
 
     @property
     def settings(self) -> dict[str, JsonValue]: ...
@@ -44,9 +46,8 @@ class Learner(Protocol):
         """It answers its own tags without any example of them."""
 
     @classmethod
-    def fit(
-        cls, examples: Sequence[Example], resources: Resources, seed: int, progress: Progress
-    ) -> Self: ...
+    def fit(cls, training: Training) -> Self:
+        """It refuses any flag that it would ignore."""
 
     def tags_of(self, sentence: str) -> list[str]:
         """Those that it is fairly sure the sentence already has."""
@@ -54,7 +55,10 @@ class Learner(Protocol):
     def corrected(self, examples: Sequence[Example]) -> Self:
         """One that also learns what it can from `examples`, without the rows that it was trained on."""
 
-    def predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+    def connected(self, endpoint: str) -> Self:
+        """One that may send sentences to `endpoint`, if it has any use for that."""
+
+    def predict(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[Candidate]]:
         """Each request's candidates, best first. There may be none."""
 
     def save(self) -> dict[str, bytes]:
@@ -64,27 +68,14 @@ class Learner(Protocol):
     def load(cls, files: Mapping[str, bytes]) -> Self: ...
 
 
-@runtime_checkable
-class Voting(Protocol):
-    """What a learner whose members vote does besides. Such a learner is slow to train, and takes options."""
+class Plain:
+    """What the learners that hold no vote have in common."""
 
-    @classmethod
-    def assemble(
-        cls,
-        name: str,
-        examples: Sequence[Example],
-        resources: Resources,
-        language: Language | None,
-        setup: Setup,
-        seed: int,
-        progress: Progress,
-    ) -> Learner: ...
+    quick_to_train: ClassVar[bool] = True
+    flags: ClassVar[tuple[str, ...]] = ()
 
-    def connected(self, endpoint: str) -> Learner:
-        """One whose hosted members may send sentences to `endpoint`."""
-
-    def reporting(self, progress: Progress) -> Learner:
-        """One that shows its progress as it predicts."""
+    def connected(self, endpoint: str) -> Self:
+        return self
 
 
 VOTING_LEARNERS = ("lstm", "icl", "sicl", "hosted", "ensemble", "bui-1", "bui-2", "bui-3", "bui-4")

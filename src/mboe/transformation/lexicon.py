@@ -68,8 +68,8 @@ def _json(path: Path) -> object:
         raise FileError(
             path, f"is not valid JSON ({error.msg}). Export it again.", line=error.lineno
         ) from error
-    except RecursionError as error:
-        raise FileError(path, "is nested too deeply to be a dictionary. Give a list of entries.") from error
+    except (RecursionError, ValueError) as error:
+        raise FileError(path, "is not a dictionary that can be read. Give a list of entries.") from error
 
 
 def _headwords(dictionary: object) -> Iterator[str]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from mboe.core.errors import MboeError
+from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
 from mboe.core.languages import Language, spelling_of
 from mboe.core.model_folder import Manifest, open_model, save_model
@@ -18,13 +18,13 @@ from mboe.core.spelling import Spelling
 from mboe.transformation.changes import check_known, format_change, parse_change
 from mboe.transformation.examples import Example, Request, data_hash, parse_sentence
 from mboe.transformation.explanations import comparable, explain
-from mboe.transformation.learner import Candidate, Learner, Voting, learner_class
+from mboe.transformation.learner import LEARNERS, Candidate, Learner, learner_class
 from mboe.transformation.memory import Memory
 from mboe.transformation.model_card import model_card
 from mboe.transformation.predictions import Prediction
 from mboe.transformation.resources import Resources, gather_resources
 from mboe.transformation.rules import RuleCounts
-from mboe.transformation.setup import Related, Setup
+from mboe.transformation.setup import Related, Setup, Training
 from mboe.transformation.typing_habits import habits_of, retype
 
 TASK = "transformation"
@@ -42,7 +42,7 @@ class _Stored(BaseModel):
     spelling: Spelling
     tag_aliases: dict[str, str]
     habits: dict[str, str]
-    tags: dict[str, int]
+    tags: Annotated[dict[str, int], Field(min_length=1)]
     rules: RuleCounts
     example_count: int
     examples: list[Example]
@@ -128,16 +128,8 @@ class TransformModel:
         spelling = spelling_of(language)
         standard = _standard(examples, spelling)
         kind, resources = learner_class(learner), resources or gather_resources(language)
-        if issubclass(kind, Voting):
-            setup = _standard_setup(setup, spelling)
-            fitted = kind.assemble(learner, standard, resources, language, setup, seed, progress)
-        elif setup != Setup(work=setup.work):
-            raise MboeError(
-                f"The {learner} learner takes no --set, --member, --dev, --also or --endpoint. "
-                "Leave them out, or choose another --learner."
-            )
-        else:
-            fitted = kind.fit(standard, resources, seed, progress)
+        setup = _standard_setup(setup, spelling)
+        fitted = kind.fit(Training(learner, standard, resources, language, setup, seed, progress))
         manifest = Manifest(
             task=TASK,
             learner=learner,
@@ -158,9 +150,12 @@ class TransformModel:
         kept = [e for e in stored.examples if Request(spelling.key(e.source), e.change) not in overruled]
         examples = [*kept, *corrections]
         manifest = self.manifest.model_copy(update={"data_hash": data_hash(examples)})
-        if len(stored.examples) == stored.example_count and not isinstance(self.learner, Voting):
+        if len(stored.examples) == stored.example_count and self.learner.quick_to_train:
             standard = _standard(examples, spelling)
-            fitted = self.learner.fit(standard, self.learner.resources, manifest.seed, progress)
+            resources = self.learner.resources
+            fitted = self.learner.fit(
+                Training(manifest.learner, standard, resources, seed=manifest.seed, progress=progress)
+            )
             return type(self)(manifest, _described(examples, standard, spelling, stored.tag_aliases), fitted)
         # A packaged model has no rows to train on again, and a voting one would take too long.
         tags = Counter(stored.tags) + Counter(tag for example in corrections for tag in example.change)
@@ -170,8 +165,6 @@ class TransformModel:
 
     def connected(self, endpoint: str) -> Self:
         """A model whose hosted members may send sentences to `endpoint`. The address is never saved."""
-        if not isinstance(self.learner, Voting):
-            return self
         return type(self)(self.manifest, self._stored, self.learner.connected(endpoint))
 
     def remembers(self, example: Example) -> bool:
@@ -195,6 +188,8 @@ class TransformModel:
     @classmethod
     def load(cls, folder: StrPath) -> Self:
         with open_model(Path(folder), TASK) as opened:
+            if opened.manifest.learner not in LEARNERS:
+                raise FileError(Path(folder), "was made by a learner that this mboe lacks. Upgrade mboe.")
             stored = _Stored.model_validate_json(opened.files["model.json"])
             return cls(opened.manifest, stored, learner_class(opened.manifest.learner).load(opened.files))
 
@@ -226,10 +221,10 @@ class TransformModel:
         return request
 
     def _ask_learner(self, requests: Sequence[Request], progress: Progress) -> Iterable[Prediction]:
-        learner = self.learner.reporting(progress) if isinstance(self.learner, Voting) else self.learner
         spelling = self._stored.spelling
         standard = [Request(spelling.key(request.source), request.change) for request in requests]
-        for request, asked, found in zip(requests, standard, learner.predict(standard), strict=True):
+        answers = self.learner.predict(standard, progress)
+        for request, asked, found in zip(requests, standard, answers, strict=True):
             changed = [candidate for candidate in found if candidate.text != asked.source]
             del changed[1 + MAX_ALTERNATIVES :]
             texts = retype((c.text for c in changed), request.source, spelling, self._stored.habits)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, Self
 
+from pydantic import NonNegativeInt
+
 from mboe.transformation.alignment import Letters, align_letters, align_words, shared_ends
 from mboe.transformation.examples import Example
 from mboe.transformation.paradigms import paradigms_of
@@ -56,8 +58,8 @@ def _changed_words(old: tuple[str, ...], new: tuple[str, ...]) -> list[WordEdit]
 
 
 class Seen(NamedTuple):
-    rows: int
-    paradigms: int
+    rows: NonNegativeInt
+    paradigms: NonNegativeInt
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,16 @@
-"""What the user chose for a learner that votes: options, further tables, and where data may go."""
+"""All that a learner is given to train on, and what the user chose for it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from mboe.core.errors import MboeError
 from mboe.core.languages import Language
+from mboe.core.progress import Progress, silent
+from mboe.core.text import listed
 from mboe.transformation.examples import Example
+from mboe.transformation.resources import Resources
 
 
 class Related(NamedTuple):
@@ -23,4 +27,23 @@ class Setup:
     dev: Sequence[Example] = ()  # to choose the voters on; without them, some paradigms are held out
     related: Sequence[Related] = ()
     endpoint: str | None = None  # never stored
-    work: Path | None = None  # keeps checkpoints and replies, so that an interrupted run resumes
+    work: Path | None = None  # keeps checkpoints, so that an interrupted run resumes
+    flags: Sequence[str] = ()  # those that the user gave, such as --grammar
+
+
+@dataclass(frozen=True)
+class Training:
+    learner: str
+    examples: Sequence[Example]
+    resources: Resources = field(default_factory=Resources)
+    language: Language | None = None
+    setup: Setup = Setup()
+    seed: int = 0
+    progress: Progress = silent
+
+    def refuse_flags_but(self, used: Collection[str]) -> None:
+        if idle := [flag for flag in self.setup.flags if flag not in used]:
+            raise MboeError(
+                f"The {self.learner} learner would make no use of {listed(idle, 'or')}. "
+                "Leave that out, or choose another --learner."
+            )

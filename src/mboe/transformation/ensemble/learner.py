@@ -1,15 +1,15 @@
 """A learner whose members vote. Every neural and hosted learner is one of these, with one member."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import JsonValue, TypeAdapter
 
+from mboe.core.checkpoints import work_folder
 from mboe.core.errors import MboeError
-from mboe.core.languages import Language, spelling_of
+from mboe.core.languages import spelling_of
 from mboe.core.progress import Progress, silent
 from mboe.core.spelling import Spelling
 from mboe.transformation.ensemble.members import kind_of, panel_class, share_options
@@ -19,10 +19,10 @@ from mboe.transformation.ensemble.single import LearnerPanel
 from mboe.transformation.ensemble.voting import Verdict
 from mboe.transformation.examples import Example, Request
 from mboe.transformation.grammar.engine import Grammar
-from mboe.transformation.learner import DEFAULT_LEARNER, Candidate, Learner
+from mboe.transformation.learner import Candidate, Learner
 from mboe.transformation.paradigms import assign_folds, paradigms_of, split_fold
 from mboe.transformation.resources import Resources
-from mboe.transformation.setup import Setup
+from mboe.transformation.setup import Training
 
 _FOLDS = 5
 _STORED = TypeAdapter(tuple[list[str], Spelling, Verdict, Resources])
@@ -39,6 +39,20 @@ def _split(
     if unseen := [example for example in dev if example.request not in taught]:
         return list(examples), unseen
     raise MboeError("Every row of the --dev table is also a training row. Give rows of other sentences.")
+
+
+def _jobs(training: Training, work: Path) -> list[Job]:
+    members = list(dict.fromkeys((*MEMBERS[training.learner], *training.setup.members)))
+    if not members:
+        raise MboeError("An ensemble needs members. Name each with --member, as in --member combined.")
+    options = share_options(training.setup.options, members)
+    train, dev = _split(training.examples, training.setup.dev, training.seed)
+    tags = sorted({tag for example in training.examples for tag in example.change})
+    common = Job(**vars(training), dev=dev, tags=tags, options={}, work=work)
+    return [
+        replace(common, learner=m, examples=train, options=preset_options(training.learner, m) | options[m])
+        for m in members
+    ]
 
 
 def cast(
@@ -65,12 +79,14 @@ def cast(
 
 @dataclass(frozen=True)
 class VotingLearner:
+    quick_to_train: ClassVar[bool] = False
+    flags: ClassVar[tuple[str, ...]] = ("--set", "--member", "--dev")  # and those of its members
+
     kinds: list[str]
     spelling: Spelling
     verdict: Verdict
     resources: Resources
     panels: Sequence[Panel]
-    progress: Progress = silent
 
     @property
     def voters(self) -> list[str]:
@@ -100,49 +116,14 @@ class VotingLearner:
         return [panel.learner for panel in self.panels if isinstance(panel, LearnerPanel)]
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], resources: Resources, seed: int, progress: Progress) -> Self:
-        """With nothing else said, the default learner and the baseline vote."""
-        setup = Setup(members=(DEFAULT_LEARNER, "edit-tree"))
-        return cls.assemble("ensemble", examples, resources, None, setup, seed, progress)
-
-    @classmethod
-    def assemble(
-        cls,
-        name: str,
-        examples: Sequence[Example],
-        resources: Resources,
-        language: Language | None,
-        setup: Setup,
-        seed: int,
-        progress: Progress,
-    ) -> Self:
-        kinds = {member: kind_of(member) for member in (*MEMBERS[name], *setup.members)}
-        if not kinds:
-            raise MboeError("An ensemble needs members. Name each with --member, as in --member combined.")
-        if setup.related and "lstm" not in kinds:
-            raise MboeError("Only the LSTMs learn from other languages. Leave out --also.")
-        options = share_options(setup.options, kinds)
-        spelling = spelling_of(language)
-        train, dev = _split(examples, setup.dev, seed)
-        tags = sorted({tag for example in examples for tag in example.change})
-        with tempfile.TemporaryDirectory() as scratch:
-            common = Job(
-                "",
-                train,
-                dev,
-                tags,
-                resources,
-                language,
-                setup,
-                {},
-                setup.work or Path(scratch),
-                seed,
-                progress,
-            )
-            jobs = [replace(common, member=m, options=preset_options(name, m) | options[m]) for m in kinds]
-            for job in jobs:
-                panel_class(kinds[job.member]).check(job)
-            panels = [panel_class(kinds[job.member]).fit(job) for job in jobs]
+    def fit(cls, training: Training) -> Self:
+        examples, spelling, progress = training.examples, spelling_of(training.language), training.progress
+        with work_folder(training.setup.work, None) as work:
+            jobs = _jobs(training, work)
+            used = [flag for job in jobs for flag in panel_class(kind_of(job.learner)).check(job)]
+            training.refuse_flags_but([*cls.flags, *used])
+            panels = [panel_class(kind_of(job.learner)).fit(job) for job in jobs]
+            train, dev = jobs[0].examples, jobs[0].dev
             seats = [(member, n) for member, panel in enumerate(panels) for n in range(len(panel.voters))]
             ballots = cast(panels, range(len(seats)), [e.request for e in dev], spelling, progress)
             verdict = Verdict.reach(ballots, [e.target for e in dev], paradigms_of(dev))
@@ -155,9 +136,9 @@ class VotingLearner:
                 panels = [
                     p.extended(replace(j, examples=examples)) for p, j in zip(panels, jobs, strict=True)
                 ]
-        used = [kinds[job.member] for job in jobs]
-        credited = Resources(resources.grammar_file if {"lstm", "learner"} & set(used) else None)
-        return cls(used, spelling, verdict, credited, panels)
+        kinds = [kind_of(job.learner) for job in jobs]
+        credited = Resources(training.resources.grammar_file if {"lstm", "learner"} & set(kinds) else None)
+        return cls(kinds, spelling, verdict, credited, panels)
 
     def tags_of(self, sentence: str) -> list[str]:
         return next((tags for learner in self._learners if (tags := learner.tags_of(sentence))), [])
@@ -168,11 +149,8 @@ class VotingLearner:
     def connected(self, endpoint: str) -> Self:
         return replace(self, panels=[panel.connected(endpoint) for panel in self.panels])
 
-    def reporting(self, progress: Progress) -> Self:
-        return replace(self, progress=progress)
-
-    def predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        ballots = cast(self.panels, self.verdict.voters, requests, self.spelling, self.progress)
+    def predict(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[Candidate]]:
+        ballots = cast(self.panels, self.verdict.voters, requests, self.spelling, progress)
         return [self.verdict.candidates(answers) for answers in zip(*ballots, strict=True)]
 
     def save(self) -> dict[str, bytes]:
@@ -189,4 +167,6 @@ class VotingLearner:
             prefix = f"{number}-"
             own = {name.removeprefix(prefix): data for name, data in files.items() if name.startswith(prefix)}
             panels.append(panel_class(kind).load(own))
+        if not verdict.suits(sum(len(panel.voters) for panel in panels)):
+            raise ValueError("the verdict is not about these voters")
         return cls(kinds, spelling, verdict, resources, panels)

@@ -1,11 +1,11 @@
 """The kinds of panel, and which of them a member's name stands for."""
 
 import os
-import pkgutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from mboe.core.errors import MboeError
+from mboe.core.extras import import_learner
 from mboe.core.text import listed, shorten
 from mboe.transformation.ensemble.panel import Panel
 from mboe.transformation.learner import LEARNERS, VOTING_LEARNERS
@@ -36,13 +36,7 @@ def kind_of(member: str) -> str:
 
 
 def panel_class(kind: str) -> type[Panel]:
-    try:
-        found: type[Panel] = pkgutil.resolve_name(_PANELS[kind])
-    except ModuleNotFoundError as error:
-        raise MboeError(
-            f"The {kind} learner needs {error.name}, which is not installed. "
-            f"Run: pip install 'mboe[{_EXTRAS[kind]}]'"
-        ) from error
+    found: type[Panel] = import_learner(kind, _PANELS[kind], _EXTRAS.get(kind))
     return found
 
 

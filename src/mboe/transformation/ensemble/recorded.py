@@ -1,6 +1,6 @@
 """A table of another system's predictions as one voter. It abstains on any row that the table lacks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +10,12 @@ from pydantic import JsonValue, TypeAdapter
 
 from mboe.core.errors import FileError, MboeError
 from mboe.core.languages import spelling_of
+from mboe.core.options import Options
 from mboe.core.progress import Progress
 from mboe.core.tables import read_table
 from mboe.core.text import tidy
 from mboe.transformation.changes import parse_change
-from mboe.transformation.ensemble.panel import Ballots, Job, Options, Unchanging, require_dev
+from mboe.transformation.ensemble.panel import Ballots, Job, Unchanging, require_dev
 from mboe.transformation.examples import CHANGE, PREDICTED, SOURCE, Example, Request, parse_sentence
 
 _STORED = TypeAdapter(tuple[str, list[Example]])
@@ -34,15 +35,16 @@ class RecordedPanel(Unchanging):
         return {"rows": len(self.predictions)}
 
     @classmethod
-    def check(cls, job: Job) -> None:
+    def check(cls, job: Job) -> Collection[str]:
         job.read_options(Options)
         require_dev(job)
         if {e.request for e in cls.fit(job).predictions}.isdisjoint(e.request for e in job.dev):
-            raise FileError(job.member, "has no prediction for any row of the --dev table. Add those rows.")
+            raise FileError(job.learner, "has no prediction for any row of the --dev table. Add those rows.")
+        return ()
 
     @classmethod
     def fit(cls, job: Job) -> Self:
-        path, language, columns = Path(job.member), job.language, (SOURCE, CHANGE, PREDICTED)
+        path, language, columns = Path(job.learner), job.language, (SOURCE, CHANGE, PREDICTED)
         key = spelling_of(language).key
         predictions = []
         for source, tags, text in zip(*map(read_table(path, columns).texts, columns), strict=True):

@@ -1,6 +1,6 @@
 """Any other learner as one voter: trained here, or taken from a model folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -8,11 +8,13 @@ from typing import Self
 from pydantic import JsonValue, TypeAdapter
 
 from mboe.core.errors import FileError
+from mboe.core.options import Options
 from mboe.core.progress import Progress
-from mboe.transformation.ensemble.panel import Ballots, Job, Options, require_dev
+from mboe.transformation.ensemble.panel import Ballots, Job, require_dev
 from mboe.transformation.examples import Example, Request
-from mboe.transformation.learner import LEARNERS, Learner, Voting, learner_class
+from mboe.transformation.learner import LEARNERS, Learner, learner_class
 from mboe.transformation.model import TransformModel
+from mboe.transformation.setup import Setup
 
 _STORED = TypeAdapter(tuple[str, list[str]])
 
@@ -36,28 +38,29 @@ class LearnerPanel:
         return self.learner.settings
 
     @classmethod
-    def check(cls, job: Job) -> None:
+    def check(cls, job: Job) -> Collection[str]:
         job.read_options(Options)
-        if job.member in LEARNERS:
-            return
+        if job.learner in LEARNERS:
+            return learner_class(job.learner).flags
         require_dev(job)
-        model = TransformModel.load(job.member)
+        model = TransformModel.load(job.learner)
         if model.manifest.language != (job.language.code if job.language else None):
-            raise FileError(job.member, "was trained with another --lang. Give the same one as then.")
+            raise FileError(job.learner, "was trained with another --lang. Give the same one as then.")
         if any(map(model.remembers, job.dev)):
-            raise FileError(Path(job.member), "was trained on rows of the --dev table. Give unseen rows.")
+            raise FileError(Path(job.learner), "was trained on rows of the --dev table. Give unseen rows.")
+        return () if model.learner.quick_to_train else ["--endpoint"]  # it may have a hosted member
 
     @classmethod
     def fit(cls, job: Job) -> Self:
-        if job.member not in LEARNERS:
-            model = TransformModel.load(job.member)
+        if job.learner not in LEARNERS:
+            model = TransformModel.load(job.learner)
             panel = cls(model.manifest.learner, model.learner, frozenset(model.tags))
             return panel.connected(job.setup.endpoint) if job.setup.endpoint else panel
-        return cls.trained(job.member, job)
+        return cls.trained(job.learner, job)
 
     @classmethod
     def trained(cls, name: str, job: Job) -> Self:
-        learner = learner_class(name).fit(job.examples, job.resources, job.seed, job.progress)
+        learner = learner_class(name).fit(replace(job, learner=name, setup=Setup()))
         return cls(name, learner, _tags(job.examples).union(learner.grammar.tags if learner.grammar else ()))
 
     def extended(self, job: Job) -> Self:
@@ -67,9 +70,7 @@ class LearnerPanel:
         return replace(self, learner=self.learner.corrected(examples), tags=self.tags | _tags(examples))
 
     def connected(self, endpoint: str) -> Self:
-        if isinstance(self.learner, Voting):
-            return replace(self, learner=self.learner.connected(endpoint))
-        return self
+        return replace(self, learner=self.learner.connected(endpoint))
 
     def suggestions(self, requests: Sequence[Request]) -> list[list[str]]:
         """For each request, best first."""

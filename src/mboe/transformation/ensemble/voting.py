@@ -102,6 +102,13 @@ class Verdict:
         accuracy = float(right.sum() / len(targets))
         return cls(tuple(best_voters(ballots, targets)), tuple(confidences.tolist()), accuracy)
 
+    def suits(self, voters: int) -> bool:
+        chosen = set(self.voters)
+        chances = [chance for chance in self.confidences if 0 <= chance <= 1]
+        return (
+            0 < len(chosen) == len(self.voters) and chosen <= set(range(voters)) and len(chances) == _LEVELS
+        )
+
     def candidates(self, answers: Sequence[str]) -> list[Candidate]:
         """From one answer by each of `voters`, in their order."""
         if not (ranked := tally(answers)):

@@ -8,6 +8,7 @@ from mboe.transformation.grammar.mistakes import GrammarMistake, check_defined
 Settings = dict[int, int]  # feature: value
 
 OTHERWISE = "else"
+_MOST_FEATURES = 100
 
 
 class Features:
@@ -15,6 +16,8 @@ class Features:
         for name in hidden.keys() & tagged.keys():
             raise GrammarMistake("It is also under [features]. Keep one of the two.", "hidden", name)
         both = {**tagged, **hidden}
+        if len(both) > _MOST_FEATURES:
+            raise GrammarMistake(f"The limit is {_MOST_FEATURES}, with [hidden]. Merge some.", "features")
         self.names = [name.upper() for name in both]
         self.values = [[value.upper() for value in values] for values in both.values()]
         self.tags = {

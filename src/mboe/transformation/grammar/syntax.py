@@ -18,6 +18,8 @@ from mboe.transformation.grammar.words import STEM, WordKind
 SENTENCE = "sentence"
 CLITIC = "="  # before the name of a slot whose form is joined to the word before it
 
+_MOST_ELEMENTS, _MOST_LEVELS = 20_000, 30
+
 
 class Span(NamedTuple):
     least: int
@@ -90,8 +92,20 @@ def _checked_elements(file: schema.GrammarFile) -> set[str]:
                 else:
                     check_defined(element, section_of, "defined", "[slots], [words], [spans] or [phrases]")
     try:
-        TopologicalSorter(contents).prepare()
+        innermost_first = list(TopologicalSorter(contents).static_order())
     except CycleError as error:
         name = error.args[1][0]
         raise GrammarMistake("It contains itself. Write out each level.", section_of[name], name) from error
+    sizes: dict[str, int] = {}
+    depths: dict[str, int] = {}
+    for name in innermost_first:
+        sizes[name] = 1 + sum(sizes[element] for element in contents.get(name, ()))
+        depths[name] = 1 + max((depths[element] for element in contents.get(name, ())), default=0)
+        if sizes[name] > _MOST_ELEMENTS or depths[name] > _MOST_LEVELS:
+            raise GrammarMistake(
+                f"Written out, it is over the limit of {_MOST_ELEMENTS:,} elements or {_MOST_LEVELS} levels. "
+                "Simplify it.",
+                section_of[name],
+                name,
+            )
     return {element for elements in contents.values() for element in elements}

@@ -10,9 +10,11 @@ import peft
 import torch
 from transformers import get_cosine_schedule_with_warmup
 
+from mboe.core.checkpoints import fingerprint
+from mboe.core.errors import MboeError
 from mboe.neural.device import Weights
 from mboe.neural.training import Trainer
-from mboe.transformation.ensemble.panel import Job, fingerprint
+from mboe.transformation.ensemble.panel import Job
 from mboe.transformation.examples import Example
 from mboe.transformation.llm.causal import CausalModel
 from mboe.transformation.llm.prompts import Prompter, arranged
@@ -38,7 +40,15 @@ def with_adapter(model: CausalModel) -> CausalModel:
 
 
 def use_adapter(model: CausalModel, weights: Weights) -> None:
+    # peft skips, without a word, any weights that have no place in the model.
+    places = peft.get_peft_model_state_dict(model.network, save_embedding_layers=False)
+    if _shapes(places) != _shapes(weights):
+        raise MboeError("The adapter was trained on another language model of that name. Train it again.")
     peft.set_peft_model_state_dict(model.network, weights)
+
+
+def _shapes(weights: Weights) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in weights.items()}
 
 
 def _shuffled(random: np.random.Generator, examples: Sequence[Example]) -> list[Example]:

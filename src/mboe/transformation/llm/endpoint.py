@@ -1,22 +1,25 @@
 """Asking an OpenAI-compatible endpoint, and keeping each reply so that none is paid for twice."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
+from urllib.parse import urlsplit
 
 import openai
 from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
 from platformdirs import user_cache_path
 
+from mboe.core.checkpoints import fingerprint
 from mboe.core.errors import MboeError
 from mboe.core.files import atomic_path
 from mboe.core.text import shorten
-from mboe.transformation.ensemble.panel import fingerprint
 from mboe.transformation.llm.prompts import Messages
 
 # Not OPENAI_API_KEY: that key is for one company, and the endpoint may be anyone's.
 KEY_VARIABLE = "MBOE_API_KEY"
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _KEPT = "The replies so far are kept, so running this again carries on."
 
 
@@ -25,8 +28,19 @@ class PromptTooLongError(MboeError):
 
 
 def check_address(address: str) -> None:
-    if not address.lower().startswith(("http://", "https://")) or not address.isprintable():
-        raise MboeError("The endpoint must be a web address, such as http://127.0.0.1:8080/v1.")
+    with suppress(ValueError):  # as when the port is no number
+        parts = urlsplit(address)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and address.isprintable():
+            return
+    raise MboeError("The endpoint must be a web address, such as http://127.0.0.1:8080/v1.")
+
+
+def _headers_meant_for_openai() -> list[str]:
+    """The client takes these from the environment, and they may name an account or hold a key."""
+    custom = (
+        line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    )
+    return ["OpenAI-Organization", "OpenAI-Project", *filter(None, custom)]
 
 
 @dataclass(frozen=True)
@@ -38,13 +52,17 @@ class Endpoint:
 
     @cached_property
     def _client(self) -> openai.OpenAI:
+        key = os.environ.get(KEY_VARIABLE, "").strip() or "none"
+        withheld = dict.fromkeys(_headers_meant_for_openai(), openai.omit)
+        on_this_computer = urlsplit(self.address).hostname in _THIS_COMPUTER
         return openai.OpenAI(
             base_url=self.address,
-            api_key=os.environ.get(KEY_VARIABLE) or "none",
+            api_key=key,
             timeout=self.timeout,
             max_retries=self.retries,
-            # A redirect would take the sentences to an address that the user never named.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            default_headers=cast(dict[str, str], withheld) | {"Authorization": f"Bearer {key}"},
+            # A redirect, or a proxy for a local server, would take the sentences where the user never said.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not on_this_computer),
         )
 
     def reply(self, messages: Messages, most_tokens: int) -> str:
@@ -55,7 +73,8 @@ class Endpoint:
         completion = self._ask(messages, most_tokens)
         if not isinstance(completion, ChatCompletion) or completion.choices is None:
             raise MboeError("The endpoint does not answer as a chat model. Its address often ends in /v1.")
-        if not completion.choices or not (text := completion.choices[0].message.content or "").strip():
+        message = completion.choices[0].message if completion.choices else None
+        if not isinstance(text := message and message.content, str) or not text.strip():
             return ""  # not kept, as it may be a passing fault
         if completion.choices[0].finish_reason in ("length", "content_filter"):
             text = text.strip().rpartition("\n")[0]
@@ -70,7 +89,7 @@ class Endpoint:
                 model=self.model,
                 messages=cast(list[ChatCompletionMessageParam], messages),
                 temperature=0,
-                max_tokens=most_tokens,
+                max_completion_tokens=most_tokens,
             )
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
             raise MboeError(f"The endpoint refused the key. Put a valid one in {KEY_VARIABLE}.") from error

@@ -1,6 +1,6 @@
 """A hosted model as two voters, one for each order of the examples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -8,8 +8,9 @@ from typing import Annotated, Self
 from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, TypeAdapter
 
 from mboe.core.errors import MboeError
+from mboe.core.options import Options
 from mboe.core.progress import Progress
-from mboe.transformation.ensemble.panel import Ballots, Job, Options
+from mboe.transformation.ensemble.panel import Ballots, Job
 from mboe.transformation.ensemble.single import LearnerPanel
 from mboe.transformation.examples import Example, Request
 from mboe.transformation.learner import DEFAULT_LEARNER
@@ -51,11 +52,11 @@ class HostedPanel:
         return self.options.model_dump(mode="json")
 
     @classmethod
-    def check(cls, job: Job) -> None:
+    def check(cls, job: Job) -> Collection[str]:
         if not job.setup.endpoint:
             raise MboeError(_NO_ENDPOINT)
         check_address(job.setup.endpoint)
-        job.read_options(HostedOptions)
+        return ["--endpoint", *(("--grammar", "--lexicon") if job.read_options(HostedOptions).hints else ())]
 
     @classmethod
     def fit(cls, job: Job) -> Self:

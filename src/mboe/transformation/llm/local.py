@@ -1,6 +1,6 @@
 """A language model on this computer as voters: two orders of examples for each prompt size or adapter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -49,8 +49,8 @@ class IclPanel(Unchanging):
         return self.options.model_dump(mode="json")
 
     @classmethod
-    def check(cls, job: Job) -> None:
-        job.read_options(cls.kind)
+    def check(cls, job: Job) -> Collection[str]:
+        return ["--work"] if isinstance(job.read_options(cls.kind), SiclOptions) else []
 
     @classmethod
     def fit(cls, job: Job) -> Self:

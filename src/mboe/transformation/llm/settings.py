@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from mboe.transformation.ensemble.panel import Options
+from mboe.core.options import Options
 
 _COMMAS = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from mboe.core.checkpoints import fingerprint
 from mboe.core.text import nfd
 from mboe.transformation.casing import Casing
-from mboe.transformation.ensemble.panel import fingerprint
 from mboe.transformation.examples import Example, Request
 from mboe.transformation.grammar.learning import Teacher
 from mboe.transformation.pointer.augmentation import Stems, grammar_rows, paradigm_pairs

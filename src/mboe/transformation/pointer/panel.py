@@ -1,9 +1,10 @@
 """The LSTMs as voters: search on every language, then fine-tune the best on one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import torch
 from pydantic import JsonValue, TypeAdapter
 
 from mboe.core.progress import Progress
@@ -66,8 +67,9 @@ class LstmPanel(Unchanging):
         return self.options.model_dump(mode="json")
 
     @classmethod
-    def check(cls, job: Job) -> None:
-        job.read_options(LstmOptions)
+    def check(cls, job: Job) -> Collection[str]:
+        grammar_writes_rows = job.read_options(LstmOptions).augment and job.resources.grammar_file
+        return ["--also", "--work", *(("--grammar", "--lexicon") if grammar_writes_rows else ())]
 
     @classmethod
     def fit(cls, job: Job) -> Self:
@@ -103,10 +105,13 @@ class LstmPanel(Unchanging):
     @classmethod
     def load(cls, files: Mapping[str, bytes]) -> Self:
         options, language, casing, vocabulary, chosen, tags = _STORED.validate_json(files["lstm.json"])
-        networks = [PointerGenerator(vocabulary, each).to(best_device()).eval() for each in chosen]
-        for number, network in enumerate(networks):
+        networks = []
+        for number, each in enumerate(chosen):
+            with torch.device("meta"):  # takes no memory, whatever sizes the file claims
+                network = PointerGenerator(vocabulary, each)
             try:
-                network.load_state_dict(read_weights(files[f"lstm-{number}.safetensors"]))
+                network.load_state_dict(read_weights(files[f"lstm-{number}.safetensors"]), assign=True)
             except RuntimeError as error:
                 raise ValueError("the weights do not fit the network") from error
+            networks.append(network.to(best_device(), torch.float32).eval())
         return cls(options, language, casing, networks, frozenset(tags))

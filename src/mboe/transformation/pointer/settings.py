@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from mboe.transformation.ensemble.panel import Options
+from mboe.core.options import Options
 
 Scheduler = Literal["reduceonplateau", "warmupinvsqrt", "none"]
 

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau
 
+from mboe.core.checkpoints import fingerprint
 from mboe.core.progress import Progress
 from mboe.neural.device import best_device
 from mboe.neural.training import Trainer
-from mboe.transformation.ensemble.panel import fingerprint
 from mboe.transformation.examples import Example
 from mboe.transformation.pointer.corpus import Corpus
 from mboe.transformation.pointer.network import PointerGenerator

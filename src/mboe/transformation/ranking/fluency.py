@@ -67,9 +67,9 @@ class Fluency:
         arrays = {"keys": np.concatenate(keys)[kept], "weights": np.append(0, np.concatenate(weights)[kept])}
         return cls.from_arrays(arrays)
 
-    def log_chances(self, letters: Letters) -> Floats:
+    def log_chances(self, letters: Letters, order: int = _ORDER) -> Floats:
         chances = np.full(len(letters.sentence), _UNSEEN_LETTER, np.float32)
-        for size in range(1, _ORDER + 1):
+        for size in range(1, order + 1):
             chances *= 1 - self.weights[self.vocabulary.numbers(letters.contexts(size))]
             chances += self.weights[self.vocabulary.numbers(letters.grams(size))]
         return np.log(np.maximum(chances, np.float32(1e-6)))
@@ -79,4 +79,6 @@ class Fluency:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
+        if len(arrays["weights"]) != len(arrays["keys"]) + 1:
+            raise ValueError("the weights do not fit the keys")
         return cls(Vocabulary(arrays["keys"]), arrays["weights"].astype(np.float16).astype(np.float32))

@@ -2,28 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import JsonValue, TypeAdapter
 from threadpoolctl import threadpool_limits
 
-from mboe.core.progress import Progress
+from mboe.core.progress import Progress, silent
 from mboe.core.text import nfc, nfd
 from mboe.transformation.casing import Casing
 from mboe.transformation.edits.batch import Batch
 from mboe.transformation.examples import Example, Request
 from mboe.transformation.grammar.engine import Grammar, Learned
 from mboe.transformation.grammar.learning import Teacher
-from mboe.transformation.learner import Candidate
+from mboe.transformation.learner import Candidate, Plain
 from mboe.transformation.ranking.calibration import FOLDS, calibrate
 from mboe.transformation.ranking.evidence import BATCH, Evidence
+from mboe.transformation.ranking.familiarity import discounts_of, usual_familiarity
 from mboe.transformation.ranking.ranker import Ranker
 from mboe.transformation.resources import Resources
+from mboe.transformation.setup import Training
 from mboe.transformation.tokens import split_sentence
 
 MEMBERS = 3
 _SURE = 0.8
 _STORED = TypeAdapter(tuple[Casing, Ranker, float | None])
+_FAMILIARITY = TypeAdapter[float | None](float | None)
 _RESOURCES = TypeAdapter(tuple[Resources, Learned, list[str]])
 
 
@@ -36,12 +39,15 @@ def _words(examples: Sequence[Example]) -> set[str]:
 
 
 @dataclass(frozen=True)
-class RankedLearner:
+class RankedLearner(Plain):
+    flags: ClassVar[tuple[str, ...]] = ("--grammar", "--lexicon")
+
     evidence: Evidence
     resources: Resources
     casing: Casing
     ranker: Ranker
     held_out_accuracy: float | None
+    usual_familiarity: float | None
 
     @property
     def settings(self) -> dict[str, JsonValue]:
@@ -58,7 +64,10 @@ class RankedLearner:
         return self.evidence.grammar
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], resources: Resources, seed: int, progress: Progress) -> Self:
+    def fit(cls, training: Training) -> Self:
+        training.refuse_flags_but(cls.flags)
+        examples, resources = training.examples, training.resources
+        seed, progress = training.seed, training.progress
         casing = Casing.learn(sentence for e in examples for sentence in (e.source, e.target))
         plain = _plain(examples, casing)
         grammar = resources.grammar()
@@ -72,7 +81,9 @@ class RankedLearner:
         with threadpool_limits(1):
             ranker, accuracy = calibrate(plain, evidence, seed, progress, grammar=bool(grammar))
             progress("Learning from all the examples", FOLDS, FOLDS + 1)
-            return cls(evidence(plain, MEMBERS), resources, casing, ranker, accuracy)
+            return cls(
+                evidence(plain, MEMBERS), resources, casing, ranker, accuracy, usual_familiarity(plain, seed)
+            )
 
     def tags_of(self, sentence: str) -> list[str]:
         plain = nfd(self.casing.fold(sentence))
@@ -88,32 +99,33 @@ class RankedLearner:
         taught = Teacher(grammar).taught(plain) if grammar else None
         return replace(self, evidence=replace(self.evidence, grammar=taught, attested=attested))
 
-    def predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+    def predict(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[Candidate]]:
         with threadpool_limits(1):
             batches = (requests[start : start + BATCH] for start in range(0, len(requests), BATCH))
             return [found for batch in batches for found in self._predict(batch)]
 
     def _predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        options = self.evidence.options([Request(nfd(self.casing.fold(s)), change) for s, change in requests])
+        plain = [Request(nfd(self.casing.fold(source)), change) for source, change in requests]
+        options = self.evidence.options(plain)
         order, confidences = self.ranker.rank(options)
         grammar = self.evidence.grammar
         found: list[list[Candidate]] = [[] for _ in requests]
-        discounts = [1.0] * len(requests)
+        discounts = discounts_of([r.source for r in plain], self.evidence.fluency, self.usual_familiarity)
         by_edits_alone: dict[int, float] = {}
         if grammar:
             ranking = Ranker.prior(grammar=False).rank(options)
             by_edits_alone = dict(zip(ranking.order.tolist(), ranking.confidences.tolist(), strict=True))
         for option, row, confidence in zip(order, options.rows.tolist(), confidences.tolist(), strict=True):
             text = self.casing.unfold(nfc(options.texts[option]), requests[row].source)
-            if found[row]:
-                found[row].append(Candidate(text, confidence * discounts[row]))
-            elif grammar and (derivation := options.derivations[option]):
-                discounts[row] = grammar.reliability(derivation)
-                found[row].append(Candidate(text, confidence * discounts[row], grammar.analysis(derivation)))
-            else:
-                # Rows that a grammar answers say little about the rows where it has to leave it to the edits.
-                discounts[row] = min(1, by_edits_alone[option] / (confidence or 1)) if grammar else 1
-                found[row].append(Candidate(text, confidence * discounts[row]))
+            analysis = None
+            if grammar and not found[row]:
+                if derivation := options.derivations[option]:
+                    discounts[row] *= grammar.reliability(derivation)
+                    analysis = grammar.analysis(derivation)
+                else:
+                    # Rows that a grammar answers say little about those that it leaves to the edits.
+                    discounts[row] *= min(1, by_edits_alone[option] / (confidence or 1))
+            found[row].append(Candidate(text, confidence * discounts[row], analysis))
         return found
 
     def save(self) -> dict[str, bytes]:
@@ -123,6 +135,7 @@ class RankedLearner:
         )
         return {
             "ranker.json": _STORED.dump_json((self.casing, self.ranker, self.held_out_accuracy)),
+            "familiarity.json": _FAMILIARITY.dump_json(self.usual_familiarity),
             "resources.json": _RESOURCES.dump_json(
                 (self.resources, grammar.learned if grammar else Learned(), added)
             ),
@@ -134,12 +147,24 @@ class RankedLearner:
         resources, learned, added = _RESOURCES.validate_json(files["resources.json"])
         grammar = Grammar(resources.grammar_file).knowing(learned) if resources.grammar_file else None
         evidence = Evidence.load(files, grammar, frozenset((*resources.words, *added)))
-        return cls(evidence, resources, *_STORED.validate_json(files["ranker.json"]))
+        usual = _FAMILIARITY.validate_json(files.get("familiarity.json", b"null"))
+        learner = cls(evidence, resources, *_STORED.validate_json(files["ranker.json"]), usual)
+        learner._try_out()
+        return learner
+
+    def _try_out(self) -> None:
+        """Arrays that do not fit together fail here, while the folder can still be blamed."""
+        edits_alone = replace(self, evidence=replace(self.evidence, grammar=None))
+        (found,) = edits_alone._predict([Request("a", (min(self.evidence.rules.tags),))])
+        if not all(0 <= candidate.confidence <= 1 for candidate in found):
+            raise ValueError("a weight is not a number")
 
 
 class EditsLearner(RankedLearner):
     """Leaves any grammar out."""
 
+    flags = ("--lexicon",)
+
     @classmethod
-    def fit(cls, examples: Sequence[Example], resources: Resources, seed: int, progress: Progress) -> Self:
-        return super().fit(examples, Resources(words=resources.words), seed, progress)
+    def fit(cls, training: Training) -> Self:
+        return super().fit(replace(training, resources=Resources(words=training.resources.words)))
