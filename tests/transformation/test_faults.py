@@ -33,6 +33,7 @@ def edited(model, tmp_path, name, edit):
     return folder
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
 @pytest.mark.parametrize(
     ("name", "edit", "message"),
     [

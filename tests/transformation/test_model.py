@@ -20,6 +20,15 @@ def test_the_users_own_answer_comes_back_however_irregular(tmp_path):
     assert (prediction.text, prediction.confidence, prediction.from_examples) == ("Zzz", 1, True)
 
 
+def test_rows_that_await_a_suggestion_are_left_out(tmp_path):
+    rows = [("Mi nazo", "TYPE:NEG", " "), *toy.rows(stems=3)]
+    path = toy.write(tmp_path / "rows.tsv", rows)
+    assert train(path).example_count == len(rows) - 1
+    assert mboe.cross_validate(path, tmp_path / "out.tsv", learner="edit-tree").rows == len(rows) - 1
+    with pytest.raises(mboe.MboeError, match="no answers"):
+        train(toy.write(path, rows[:1]))
+
+
 def test_two_answers_to_one_request_share_the_confidence():
     model = train([("a b", "X", "a c")] * 3 + [("a b", "X", "a d")])
     prediction = mboe.transform("a b", "X", model=model)

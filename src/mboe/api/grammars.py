@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mboe.api.transformation import ModelChoice, Paths, load_transform, read_resources
+from mboe.api.transformation import ModelChoice, Paths, check_output, load_transform, read_resources
 from mboe.core.errors import MboeError
 from mboe.core.files import StrPath
 from mboe.core.languages import find_language, spelling_of
-from mboe.core.tables import check_table_name, read_table, write_table
-from mboe.transformation.examples import EXAMPLE_COLUMNS, read_examples
+from mboe.core.tables import read_table, write_table
+from mboe.transformation.examples import EXAMPLE_COLUMNS, answered_rows, read_examples
 from mboe.transformation.grammar.checking import GrammarCheck, check
 from mboe.transformation.paradigm_tables import Paradigm, paradigm_of
 from mboe.transformation.resources import PACKAGED_GRAMMAR
@@ -30,7 +30,7 @@ def check_grammar(
     spelling = spelling_of(language)
     if examples is None:
         return check(loaded, [], [], spelling)
-    table = read_table(Path(examples), EXAMPLE_COLUMNS, sheet)
+    table = answered_rows(read_table(Path(examples), EXAMPLE_COLUMNS, sheet))
     rows = read_examples(table, language.tag_aliases if language else {})
     return check(loaded, rows, [row.number for row in table.rows], spelling)
 
@@ -50,7 +50,7 @@ def paradigm(
 ) -> Paradigm:
     """A sentence's forms for every combination of the features `by`, or for each tag by itself."""
     if output is not None:
-        check_table_name(Path(output))
+        check_output(Path(output), model)
     found = paradigm_of(load_transform(lang=lang, model=model), sentence, [by] if isinstance(by, str) else by)
     if output is not None:
         write_table(Path(output), found.grid())

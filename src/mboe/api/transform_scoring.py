@@ -10,7 +10,7 @@ from mboe.core.languages import find_language
 from mboe.core.progress import Progress, silent
 from mboe.core.tables import read_table, write_table
 from mboe.transformation.cross_validation import held_out_predictions, outcomes_of
-from mboe.transformation.examples import EXAMPLE_COLUMNS, read_examples
+from mboe.transformation.examples import EXAMPLE_COLUMNS, answered_rows, read_examples
 from mboe.transformation.learner import DEFAULT_LEARNER
 from mboe.transformation.model import TransformModel
 from mboe.transformation.outcomes import check_same_rows, read_outcomes
@@ -52,7 +52,7 @@ def cross_validate(
     if output is not None:
         check_output(Path(output), examples, grammar, *lexicon, *members, *(table for _, table in also))
     language = None if lang is None else find_language(lang)
-    table = read_table(Path(examples), EXAMPLE_COLUMNS, sheet)
+    table = answered_rows(read_table(Path(examples), EXAMPLE_COLUMNS, sheet))
     checked = read_examples(table, language.tag_aliases if language else {})
     resources = read_resources(language, grammar, lexicon)
     train = partial(

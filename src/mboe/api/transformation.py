@@ -84,7 +84,7 @@ def transform_file(
 ) -> TransformedTable:
     """Transform each row of a table, and write the result to `output` if it is given."""
     if output is not None:
-        check_output(Path(output), rows)
+        check_output(Path(output), rows, model)
     loaded = load_transform(lang=lang, model=model, endpoint=endpoint)
     table = read_table(Path(rows), (SOURCE, CHANGE), sheet)
     predictions = loaded.predict(zip(table.texts(SOURCE), table.texts(CHANGE), strict=True), progress)
@@ -120,7 +120,7 @@ def train_transform(
     lexicon, members = paths_of(lexicon), paths_of(members)
     if output is not None:
         check_destination(Path(output))
-        refuse_to_overwrite(Path(output), *map(Path, members))
+        refuse_to_overwrite(Path(output), *map(Path, [*members, *lexicon]))
         if work is not None and Path(work).resolve().is_relative_to(Path(output).resolve()):
             raise FileError(Path(work), "is inside the model folder. Choose another folder for --work.")
     language = None if lang is None else find_language(lang)

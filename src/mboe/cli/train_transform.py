@@ -46,7 +46,7 @@ def train_transform(
             sheet=sheet,
             progress=progress,
         )
-    say(f"Learned {len(model.tags):,} tags from {model.example_count:,} examples, and saved {output}.")
+    say(f"Learned {len(model.tags):,} tags from {model.example_count:,} answered rows, and saved {output}.")
     say(describe_accuracy(model.learner.held_out_accuracy))
     if isinstance(voters := model.manifest.settings.get("voters"), list):
         say(f"These vote, best first: {', '.join(map(str, voters))}.")

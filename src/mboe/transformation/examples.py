@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import regex
@@ -14,9 +15,34 @@ from mboe.transformation.changes import Change, parse_change
 
 MAX_SENTENCE_CHARACTERS = 1000
 
-SOURCE = Column("Source", ("Oración", "Oración original", "Frase", "Fuente", "Origen", "Sentence"))
+SOURCE = Column(
+    "Source",
+    (
+        "Oración",
+        "Oraciones",
+        "Oración original",
+        "Frase",
+        "Frases",
+        "Fuente",
+        "Origen",
+        "Sentence",
+        "Sentences",
+    ),
+)
 CHANGE = Column("Change", ("Cambio", "Cambios", "Etiquetas", "Changes", "Tags"))
-TARGET = Column("Target", ("Respuesta", "Resultado", "Oración transformada", "Answer"))
+TARGET = Column(
+    "Target",
+    (
+        "Respuesta",
+        "Respuestas",
+        "Respuesta correcta",
+        "Solución",
+        "Resultado",
+        "Oración transformada",
+        "Answer",
+        "Answers",
+    ),
+)
 PREDICTED = Column("Predicted Target", ("Predicción", "Prediction"))
 CONFIDENCE = Column("Confidence", ("Confianza",))
 EXAMPLE_COLUMNS = (SOURCE, CHANGE, TARGET)
@@ -60,7 +86,12 @@ def parse_sentence(text: str, role: str = "sentence") -> str:
         raise MboeError(
             f"The {role} is over the limit of {MAX_SENTENCE_CHARACTERS:,} characters. Give one sentence."
         )
-    if not _LETTER.search(sentence) or _SPREADSHEET_ERROR.fullmatch(sentence):
+    if _SPREADSHEET_ERROR.fullmatch(sentence):
+        raise MboeError(
+            f"The {role} is a spreadsheet's error, {shorten(sentence)}. "
+            "Format the cell as text and type it again."
+        )
+    if not _LETTER.search(sentence):
         raise MboeError(f"The {role} is empty or has no words. Type it in.")
     if lost := _LOST_LETTER.search(sentence):
         raise MboeError(
@@ -75,9 +106,19 @@ def parse_example(source: str, change: str, target: str, aliases: Mapping[str, s
     return Example(parse_sentence(source), parse_change(change, aliases), parse_sentence(target, "answer"))
 
 
-def read_examples(table: Table, aliases: Mapping[str, str]) -> list[Example]:
+def answered_rows(table: Table) -> Table:
+    """Teachers leave the answer empty where they want a suggestion, and such a row teaches nothing."""
     if not table.rows:
         raise FileError(table.path, "has a header but no rows. Add examples under it.")
+    rows = [row for row, target in zip(table.rows, table.texts(TARGET), strict=True) if tidy(target)]
+    if not rows:
+        raise FileError(table.path, f"has no answers in the column {TARGET.name}. Write some in.")
+    return replace(table, rows=rows)
+
+
+def read_examples(table: Table, aliases: Mapping[str, str]) -> list[Example]:
+    """One for each of the `answered_rows`."""
+    table = answered_rows(table)
     examples = []
     for row, source, change, target in zip(table.rows, *map(table.texts, EXAMPLE_COLUMNS), strict=True):
         try:
