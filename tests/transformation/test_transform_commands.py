@@ -50,7 +50,7 @@ def test_train_transform_and_score(tmp_path, run_mboe):
 
 
 def test_mistakes_exit_with_one_message(tmp_path, run_mboe):
-    rows = toy.write(tmp_path / "rows.tsv", [("a", "X", "b"), ("c", "X", "")])
+    rows = toy.write(tmp_path / "rows.tsv", [("a", "X", "b"), ("c", "", "d")])
     for arguments, message in [
         (("transform", "--lang", "gn", "Che aguata"), "give the change too"),
         (("transform", "--lang", "xx", "a", "X"), "not a packaged language"),
