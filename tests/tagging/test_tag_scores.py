@@ -1,10 +1,14 @@
 """Expected figures are worked out from the definitions."""
 
 import pytest
-from tagging.samples import SAMPLE, invented_corpus, labelled
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tagging.samples import LABELS, SAMPLE, invented_corpus, is_valid, labelled
 
 import mboe
 from mboe import Document, MboeError
+from mboe.tagging.label_arrays import Inventory
+from mboe.tagging.labels import spans, well_formed
 
 
 def scored(*pairs):
@@ -40,6 +44,27 @@ def test_a_span_needs_both_ends_and_unless_unlabelled_its_kind():
 
 def test_a_stray_inside_label_opens_a_span():
     assert scored(("gn ne-i-per ne-i-per", "gn ne-b-per ne-i-per")).entities.f1 == 1
+
+
+label_lists = st.lists(st.sampled_from(LABELS), min_size=1, max_size=8)
+
+
+@given(label_lists)
+def test_mending_labels_makes_them_valid_and_keeps_their_spans(labels):
+    assert is_valid(well_formed(labels))
+    assert spans(well_formed(labels)) == spans(labels)
+
+
+@settings(max_examples=30)
+@given(st.lists(label_lists, min_size=1, max_size=4))
+def test_spans_found_in_arrays_are_those_found_one_by_one(texts):
+    corpus = [Document.from_words(["w"] * len(labels), labels) for labels in texts]
+    tokens = Inventory(corpus).tokens(corpus)
+    lengths = []
+    for labels in texts:
+        found = {span.start: span.end - span.start for span in spans(labels)}
+        lengths += [found.get(place, 0) for place in range(len(labels))]
+    assert tokens.span_length.tolist() == lengths
 
 
 def test_texts_with_only_bare_spanish_are_left_out_of_the_annotated_figure():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
 NAME = "ne"
@@ -29,6 +30,11 @@ DESCRIPTIONS = {
     "cc": "code change",
     "ul": "unadapted loan",
 }
+SHARED_TASK_LABELS = (
+    *("gn", "es", NAME, MIXED, "foreign", OTHER),
+    *(f"es-{place}-{kind}" for kind in ("cc", "ul") for place in "bi"),
+    *(f"{NAME}-{place}-{kind}" for kind in ("per", "org", "loc") for place in "bi"),
+)
 
 
 class Label(NamedTuple):
@@ -64,14 +70,20 @@ def parse_label(label: str) -> Label:
     return Label(match[1] or NAME, match[3], match[2] in "bB") if match else Label(label)
 
 
+@lru_cache(maxsize=1 << 14)
+def opens_stretch(before: str, label: str) -> bool:
+    """A stray inside label opens a span."""
+    parsed = parse_label(label)
+    return parsed.begins or parsed[:2] != parse_label(before)[:2]
+
+
 def stretches(labels: Sequence[str]) -> Iterator[Span]:
-    """Every span, and every run of one language outside spans. A stray inside label opens a span."""
-    parsed = [parse_label(label) for label in labels]
-    start = 0
-    for end, label in enumerate([*parsed[1:], None] if parsed else [], 1):
-        if label is None or label.begins or label[:2] != parsed[start][:2]:
-            yield Span(start, end, *parsed[start][:2])
-            start = end
+    """Every span, and every run of one language outside spans."""
+    if labels:
+        cuts = compress(count(1), map(opens_stretch, labels, labels[1:]))
+        for start, end in pairwise([0, *cuts, len(labels)]):
+            language, kind, _ = parse_label(labels[start])
+            yield Span(start, end, language, kind)
 
 
 def spans(labels: Sequence[str]) -> list[Span]:
@@ -80,12 +92,21 @@ def spans(labels: Sequence[str]) -> list[Span]:
 
 def well_formed(labels: Sequence[str]) -> list[str]:
     """The same spans, each opened by a `b` label."""
-    labels = list(labels)
-    for span in stretches(labels):
-        if span.kind and not parse_label(first := labels[span.start]).begins:
-            place = len(first) - len(span.kind) - 2
-            labels[span.start] = f"{first[:place]}{'B' if first[place] == 'I' else 'b'}{first[place + 1 :]}"
-    return labels
+    return list(map(_mended, ["", *labels], labels))
+
+
+@lru_cache(maxsize=1 << 14)
+def _mended(before: str, label: str) -> str:
+    parsed = parse_label(label)
+    if parsed.may_follow(parse_label(before)):
+        return label
+    place = len(label) - len(parsed.kind or "") - 2
+    return f"{label[:place]}{'B' if label[place] == 'I' else 'b'}{label[place + 1 :]}"
+
+
+def is_familiar(label: str) -> bool:
+    """Whether it would be taken for a label by someone who had not seen the rest of the file."""
+    return label.lower() in (*SHARED_TASK_LABELS, *_NOT_ONE_LANGUAGE) or bool(parse_label(label).kind)
 
 
 def annotated_for(language: str, labels: Iterable[str]) -> bool:

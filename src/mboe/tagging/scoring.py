@@ -1,6 +1,6 @@
 """The shared task's metrics, with intervals that resample whole texts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,7 +9,8 @@ import numpy as np
 from mboe.core.intervals import Counts, Difference, Metric, estimate, paired_difference
 from mboe.tagging.alignment import check_same_tokens
 from mboe.tagging.documents import Document
-from mboe.tagging.labels import NAME, Span, annotated_for, parse_label, spans
+from mboe.tagging.label_arrays import Inventory, Mask, Numbers, Tokens
+from mboe.tagging.labels import NAME
 
 _FIGURES = ("precision", "recall", "f1")
 _MOST_UNITS = 2000  # beyond it, neighbouring texts are resampled together
@@ -93,21 +94,21 @@ def _pooled(counts: Counts) -> Counts:
     return np.add.reduceat(counts, np.arange(0, len(counts), -(-len(counts) // _MOST_UNITS)))
 
 
-Labels = Sequence[Sequence[str]]
 Tallies = dict[str, tuple[Counts, Metric]]
 
 
-def _language(gold: Labels, predicted: Labels, names: Sequence[str], tallies: Tallies) -> LanguageScores:
-    size = len(names)
-    number = {name: place for place, name in enumerate(names)}
-    truth, guess = (
-        np.array([number[parse_label(label).language] for labels in side for label in labels])
-        for side in (gold, predicted)
-    )
-    text = np.repeat(np.arange(len(gold)), [len(labels) for labels in gold])
-    cells = ((text * size + truth)[truth == guess], text * size + guess, text * size + truth)
-    blocks = [np.bincount(found, minlength=len(gold) * size).reshape(-1, size) for found in cells]
-    counts = _pooled(np.hstack(blocks).astype(float))
+def _counts(gold: Tokens, size: int, *found: tuple[Mask, Numbers]) -> Counts:
+    """[text, (right, predicted, gold), class], from the tokens that count as each and their classes."""
+    cells = (gold.text[counted] * size + classes[counted] for counted, classes in found)
+    blocks = [np.bincount(cell, minlength=gold.texts * size).reshape(-1, size) for cell in cells]
+    return np.stack(blocks, axis=1, dtype=float)
+
+
+def _language(gold: Tokens, predicted: Tokens, names: Sequence[str], tallies: Tallies) -> LanguageScores:
+    size, truth, guess = len(names), gold.language, predicted.language
+    every = np.ones(len(truth), dtype=bool)
+    counts = _counts(gold, size, (truth == guess, truth), (every, guess), (every, truth))
+    counts = _pooled(counts.reshape(gold.texts, -1))
     totals = counts.sum(axis=0)
     for name, metric in (("accuracy", _micro), ("weighted_f1", _weighted), ("macro_f1", _macro)):
         tallies[f"language.{name}"] = counts, partial(metric, 2)
@@ -123,23 +124,25 @@ def _language(gold: Labels, predicted: Labels, names: Sequence[str], tallies: Ta
     )
 
 
-SpanPairs = Sequence[tuple[set[Span], set[Span]]]
+def _span_counts(gold: Tokens, predicted: Tokens, languages: Mask, kinds: int) -> tuple[Counts, Counts]:
+    """Of the spans in those languages: labelled counts by kind, and unlabelled counts."""
+    truths, guesses = ((side.span_length > 0) & languages[side.language] for side in (gold, predicted))
+    same_ends = truths & guesses & (gold.span_length == predicted.span_length)
+    right = same_ends & (gold.language == predicted.language) & (gold.kind == predicted.kind)
+    totals = (guesses, predicted.kind), (truths, gold.kind)
+    unlabelled = _counts(gold, kinds, (same_ends, gold.kind), *totals).sum(axis=2)
+    return _counts(gold, kinds, (right, gold.kind), *totals), unlabelled
 
 
-def _spans(layer: str, pairs: SpanPairs, tallies: Tallies) -> SpanScores | None:
-    if not any(gold for gold, _ in pairs):
+def _spans(
+    layer: str, labelled: Counts, unlabelled: Counts, kinds: Sequence[str], tallies: Tallies
+) -> SpanScores | None:
+    if not unlabelled[:, 2].any():
         return None
-    kinds = sorted({span.kind or "" for gold, predicted in pairs for span in gold | predicted})
-    labelled, unlabelled = np.zeros((len(pairs), 3, len(kinds))), np.zeros((len(pairs), 3))
-    for text, (gold, predicted) in enumerate(pairs):
-        for row, found in enumerate((gold & predicted, predicted, gold)):
-            for span in found:
-                labelled[text, row, kinds.index(span.kind or "")] += 1
-        unlabelled[text] = len({s[:2] for s in gold} & {s[:2] for s in predicted}), len(predicted), len(gold)
     tallies[f"{layer}.f1"] = _pooled(labelled.sum(axis=2)), partial(_micro, 2)
     tallies[f"{layer}.unlabelled_f1"] = _pooled(unlabelled), partial(_micro, 2)
     return SpanScores(
-        texts=len(pairs),
+        texts=len(labelled),
         **{
             prefix + name: _micro(figure, counts.sum(axis=0))
             for prefix, counts in (("", labelled), ("unlabelled_", unlabelled))
@@ -149,25 +152,28 @@ def _spans(layer: str, pairs: SpanPairs, tallies: Tallies) -> SpanScores | None:
     )
 
 
-def _measure(gold: Labels, predicted: Labels, names: Sequence[str]) -> tuple[TagScores, Tallies]:
+def _annotated(gold: Tokens, languages: Mask) -> Mask:
+    """False for a text that has words of one of the languages with spans, and puts none of them in a span."""
+    annotated = np.ones(gold.texts, dtype=bool)
+    opens = gold.span_length > 0
+    for language in np.unique(gold.language[opens & languages[gold.language]]):
+        words = gold.language == language
+        annotated[np.setdiff1d(gold.text[words], gold.text[words & opens])] = False
+    return annotated
+
+
+def _measure(gold: Tokens, predicted: Tokens, inventory: Inventory) -> tuple[TagScores, Tallies]:
     tallies: Tallies = {}
-    found = [(spans(truth), spans(guess)) for truth, guess in zip(gold, predicted, strict=True)]
-
-    def layer(belongs: Callable[[Span], bool]) -> SpanPairs:
-        return [(set(filter(belongs, truth)), set(filter(belongs, guess))) for truth, guess in found]
-
-    usage = layer(lambda span: span.language != NAME)
-    used = {span.language for truth, _ in usage for span in truth}
-    annotated = [
-        pair for pair, labels in zip(usage, gold, strict=True) if all(annotated_for(u, labels) for u in used)
-    ]
+    kinds, is_name = inventory.kinds, np.array(inventory.languages) == NAME
+    labelled, unlabelled = _span_counts(gold, predicted, ~is_name, len(kinds))
+    annotated = _annotated(gold, ~is_name)
     scores = TagScores(
-        texts=len(gold),
-        tokens=sum(map(len, gold)),
-        language=_language(gold, predicted, names, tallies),
-        entities=_spans("entities", layer(lambda span: span.language == NAME), tallies),
-        usage=_spans("usage", usage, tallies),
-        usage_annotated=_spans("usage_annotated", annotated, tallies),
+        texts=gold.texts,
+        tokens=len(gold.text),
+        language=_language(gold, predicted, inventory.languages, tallies),
+        entities=_spans("entities", *_span_counts(gold, predicted, is_name, len(kinds)), kinds, tallies),
+        usage=_spans("usage", labelled, unlabelled, kinds, tallies),
+        usage_annotated=_spans("usage_annotated", labelled[annotated], unlabelled[annotated], kinds, tallies),
         intervals={},
     )
     return scores, tallies
@@ -180,16 +186,13 @@ def score(
     systems = [predicted] if rival is None else [predicted, rival]
     for system in systems:
         check_same_tokens(gold, system)
-    spelling = {label.lower(): label for side in (*systems, gold) for d in side for label in set(d.labels)}
-    truth, *guesses = (
-        [[spelling[label.lower()] for label in d.labels] for d in side] for side in (gold, *systems)
-    )
-    names = sorted({parse_label(label).language for label in spelling.values()})
-    scores, tallies = _measure(truth, guesses[0], names)
+    inventory = Inventory(gold, *systems)
+    truth = inventory.tokens(gold)
+    scores, tallies = _measure(truth, inventory.tokens(predicted), inventory)
     for name, (counts, metric) in tallies.items():
         interval = estimate(counts, metric)
         scores.intervals[name] = interval.low, interval.high
     if rival is not None:
-        for name, (counts, metric) in _measure(truth, guesses[1], names)[1].items():
+        for name, (counts, metric) in _measure(truth, inventory.tokens(rival), inventory)[1].items():
             scores.differences[name] = paired_difference(tallies[name][0], counts, metric)
     return scores
