@@ -1,15 +1,21 @@
 import json
 import re
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from tagging.samples import SAMPLE, labelled
+from hypothesis import given, settings
+from tagging.samples import SAMPLE, documents, labelled, texts
 
 import mboe
 from mboe.tagging.report import page as report_page
 from mboe.tagging.report import render_report
 
 HOSTILE = "</script><img/src=x/onerror=alert(1)>"
+TAGS = set(
+    re.findall(r"<(/?[^\s>]*)", Path(report_page.__file__).with_name("report.html").read_text("utf-8"))
+)
 
 
 def test_mixing_indices():
@@ -49,6 +55,15 @@ def test_text_never_becomes_markup():
     assert "<img" not in page
     assert "<b></" not in page
     assert json.loads(re.search('application/json">(.*?)</script>', page)[1])["texts"][0][1][0] == HOSTILE
+
+
+@settings(max_examples=25)
+@given(documents(), texts)
+def test_the_report_holds_any_text(document, id):
+    page = render_report([replace(document, id=id)])
+    (embedded,) = json.loads(re.search('application/json">(.*?)</script>', page, re.DOTALL)[1])["texts"]
+    assert (embedded[0], [word.removeprefix(" ") for word in embedded[1]]) == (id, document.words)
+    assert set(re.findall(r"<(/?[^\s>]*)", page.partition("<script id")[0])) <= TAGS
 
 
 def test_a_large_corpus_is_counted_whole_and_says_what_it_embeds(monkeypatch):

@@ -90,7 +90,7 @@ function search() {
   }
   byId("found").value = typed || wanted || atSwitch ? `${hits.length.toLocaleString("en")} found` : "";
   showInPages(hits, LINES_AT_ONCE, ({ text, start, end }) => element("tr", "",
-    element("td", "id", text.id),
+    Object.assign(element("td", "id", element("bdi", "", text.id)), { title: text.id }),
     element("td", "before", element("div", "", highlighted(text, Math.max(0, start - CONTEXT), start))),
     element("td", "hit", highlighted(text, start, end)),
     element("td", "", highlighted(text, end, Math.min(text.words.length, end + CONTEXT))),
