@@ -8,7 +8,7 @@ import mboe
 def write(tmp_path):
     def written(name, text, encoding="utf-8"):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode(encoding))
         return path
 

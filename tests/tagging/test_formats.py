@@ -52,7 +52,7 @@ def test_all_three_layers_survive_and_the_format_is_recognised(tmp_path, format,
 def test_any_text_survives(tmp_path_factory, format, name, document):
     path = tmp_path_factory.getbasetemp() / name
     mboe.write_documents([*SAMPLE, document], path, format=format)
-    found = list(mboe.read_documents(path, format=format))[-1]
+    found = list(mboe.read_documents(path))[-1]
     assert (list(map(nfc, found.words)), found.labels) == (list(map(nfc, document.words)), document.labels)
 
 
@@ -65,6 +65,17 @@ def test_the_conllu_package_reads_every_layer():
         {"Lang": "und", "CSID": "ne", "NER": "B-loc", "SpaceAfter": "No"},
         {"Lang": "es", "CSID": "es", "Use": "I-cc"},
     ]
+
+
+def test_a_sentence_id_has_no_space_or_slash():
+    (sentence,) = conllu.parse(written([replace(SAMPLE[0], id="Ña Ramona.txt/3")], "conllu"))
+    assert sentence.metadata["sent_id"] == "Ña_Ramona.txt-3"
+
+
+def test_fields_with_the_names_of_mboes_own_are_kept(write):
+    stream = io.StringIO()
+    mboe.tag_file(write("in.jsonl", '{"text": "che", "tokens": 1, "labels": ["news"]}'), stream)
+    assert json.loads(stream.getvalue()).items() >= {"original_tokens": 1, "labels": ["news"]}.items()
 
 
 def test_a_treebank_gives_the_labels_of_the_chosen_key(write):

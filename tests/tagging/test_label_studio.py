@@ -17,6 +17,8 @@ def tasks(tmp_path):
 def submit(task):
     """As Label Studio exports it: the annotation starts as a copy of the prediction."""
     regions = task["predictions"][0]["result"]
+    for region in regions:
+        region["origin"] = "prediction"
     task.update(id=41, predictions=[9], annotations=[{"was_cancelled": False, "result": regions}])
     return regions
 
@@ -50,10 +52,30 @@ def test_a_span_drawn_over_words_replaces_their_labels(tasks, write):
 
 
 @pytest.mark.parametrize(
+    ("start", "end", "drawn", "labels"),
+    [
+        (0, 5, "gn", ["gn", "ne-b-per", "gn"]),
+        (0, 6, "ne:per", ["ne-b-per", "ne-b-per", "gn"]),
+        (15, 18, "mix", ["ne-b-per", "ne-i-per", "mix"]),
+    ],
+)
+def test_what_a_person_drew_beats_a_prediction_left_under_it(tasks, write, start, end, drawn, labels):
+    value = {"start": start, "end": end, "text": SAMPLE[0].text[start:end].strip(), "labels": [drawn]}
+    submit(tasks[0]).append({"type": "labels", "origin": "manual", "value": value})
+    assert next(mboe.read_documents(write("export.json", json.dumps(tasks)))).labels[:3] == labels
+
+
+@pytest.mark.parametrize(
     ("spoil", "message"),
     [
         (lambda regions: regions.pop(1), "“oho” has no label"),
         (lambda regions: regions[1]["value"]["labels"].append("mix"), "“oho” has two labels"),
+        (
+            lambda regions: regions.append(
+                {**regions[1], "value": {**regions[1]["value"], "labels": ["es"]}}
+            ),
+            "“oho” has two labels",
+        ),
         (lambda regions: regions[1]["value"].update(start=16), "“oho” is out of place"),
     ],
 )

@@ -1,6 +1,7 @@
 """Files as people save them."""
 
 import io
+import re
 
 import pytest
 from tagging.samples import SAMPLE, content
@@ -30,6 +31,9 @@ def test_encodings_and_line_ends(write, encoding, line_end):
         *map(columns, " ,;"),
         "Token\tLabel\n" + columns("\t"),
         "# a comment line\n" + columns("\t"),
+        *(f"Corpus de prueba\n2024\n\nPalabra{mark}Etiqueta\n{columns(mark)}" for mark in "\t ,;"),
+        "Label\tToken\n" + re.sub(r"(.+)\t(.+)", r"\2\t\1", columns("\t")),
+        columns("\t").replace("\n\n", "\n\n\ufeff").replace("gn", "Gn", 1).replace("es", "ES"),
         columns(" \t ").replace("\n\n", "\n\t\n\n"),
     ],
 )
@@ -43,11 +47,27 @@ def test_two_column_files(write, text):
         lambda text: text.replace("\n\n", "\n"),
         lambda text: text.replace("\n", "\t\t\n"),
         lambda text: text.replace("\n", "\n\n"),
+        lambda text: re.sub(r"(?m)^\d+", lambda number: str(int(number[0]) - 1), text),
         lambda text: text.replace('\t"\t', '\t""""\t'),
     ],
 )
 def test_gua_spa_files_after_a_spreadsheet(gold, write, change):
     assert content(mboe.read_documents(write("a.txt", change(gold.read_text("utf-8"))))) == content(SAMPLE)
+
+
+@pytest.mark.parametrize("separator", "\t ,;")
+@pytest.mark.parametrize(
+    "title", ["Corpus\n\n", "Mi corpus\n", "Corpus de prueba, 2024\n\n", "wort{}sprache\n"]
+)
+def test_a_title_is_not_taken_for_a_token(write, separator, title):
+    with pytest.raises(MboeError, match=r"line 1: .*Delete it if it is a title"):
+        list(mboe.read_documents(write("a.txt", title.format(separator) + columns(separator))))
+
+
+@pytest.mark.parametrize("slip", ["gn.", "ne:per", "ES UL"])
+def test_a_mistyped_label_is_not_learned(gold, write, slip):
+    with pytest.raises(MboeError, match=f"“{slip}”.*Write them one way"):
+        mboe.train_tagger(write("a.txt", gold.read_text("utf-8").replace("\tforeign", f"\t{slip}")))
 
 
 @pytest.mark.parametrize("separator", ",;\t")
@@ -62,6 +82,18 @@ def test_a_table_of_tokens_with_its_columns_in_any_order(write, separator):
 def test_a_json_array_of_texts(write):
     found = mboe.read_documents(write("a.json", '[{"id": 5, "text": "Che ru"}]'))
     assert [(document.id, document.words) for document in found] == [("5", ["Che", "ru"])]
+
+
+@pytest.mark.parametrize("wrap", ["{}", "[{}]"])
+def test_json_fields_in_any_case(write, wrap):
+    record = '{"ID": "x", "Texto": "Che ru.", "Tokens": ["Che", "ru", "."], "Tags": ["gn", "gn", "other"]}'
+    (found,) = mboe.read_documents(write("a.json", wrap.format(record)))
+    assert (found.id, found.text, found.labels) == ("x", "Che ru.", ["gn", "gn", "other"])
+
+
+def test_a_table_saved_as_unicode_text(write):
+    path = write("a.txt", "Entrevistas\t\r\nHablante\tTexto\r\nAna\tChe ru\r\n", "utf-16")
+    assert [document.text for document in mboe.read_documents(path)] == ["Che ru"]
 
 
 def test_a_token_may_hold_a_space(write):
@@ -91,13 +123,6 @@ def test_a_column_of_a_table(tmp_path, name):
         list(mboe.read_documents(tmp_path / name))
 
 
-def test_a_folder_is_one_corpus(write):
-    folder = write("texts/b.txt", "Nde sy").parent
-    write("texts/a.txt", "\nChe ru")
-    write("texts/photo.png", "not text")
-    assert [document.id for document in mboe.read_documents(folder)] == ["a.txt/2", "b.txt/1"]
-
-
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -105,10 +130,18 @@ def test_a_folder_is_one_corpus(write):
         ("a.txt", "a\tgn\n" * 9 + "b\tgn\tx\n", "line 10: has more than a token and a label"),
         ("a.txt", "#1: a b\n1;a;gn\n2;b;gn\n", "line 2: .*with a tab between each"),
         ("a.conllu", "# text = a\n1\ta\t_\n", "line 2: is not ten columns"),
+        ("a.txt", "Che PRON gn\nru NOUN gn\npero CONJ es\n", "has more than a token and a label"),
+        ("a.txt", "gn\tChe\ngn\tru\nes\tpero\n", "has the label before the token"),
+        ("a.conllu", ("1\ta" + "\t_" * 8 + "\n") * 2, "line 2: is numbered 1 where 2 was expected"),
+        ("a.csv", "ID,Token,Label\n1,a,gn\n1,b,\n", "row 3: “b” has no label"),
+        ("a.csv", "ID,Token,Label\n1,a,gn\n1,b,c,gn\n", "row 3: has 4 cells"),
+        ("a.json", '[{"text": "a", "label": [], "annotation_id": 1}]', "JSON-MIN"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: is not a JSON object"),
         ("a.jsonl", '{"body": "a"}\n', "Its fields are body"),
         ("a.json", '[{"data": \n', "is not valid JSON"),
-        ("a.docx", "PK", "Save it as a .txt"),
+        ("a.docx", "PK", "is damaged"),
+        ("a.odt", "PK", "is damaged"),
+        ("a.eaf", "<?xml", "export it as a .txt"),
         ("a.txt", "\0\0\x01", "is not text"),
     ],
 )
@@ -136,9 +169,10 @@ def test_a_slow_pipe_is_decoded_as_a_file_is(encoding):
     assert list(streams.read_lines(stream, "pipe")) == ["ñe´ê", "ñandé"]
 
 
-def test_a_letter_across_the_end_of_the_sample(write):
-    text = "ñ" + "a" * (streams.SAMPLE_BYTES - 3) + "ẽ"
-    assert list(streams.read_lines(streams.open_bytes(write("a.txt", text)), "a.txt")) == [text]
+@pytest.mark.parametrize(("encoding", "filler"), [("utf-8", -3), ("utf-16", -streams.SAMPLE_BYTES // 2 - 3)])
+def test_a_letter_across_the_end_of_the_sample(write, encoding, filler):
+    text = "ñ" + "a" * (streams.SAMPLE_BYTES + filler) + "😊"
+    assert list(streams.read_lines(streams.open_bytes(write("a.txt", text, encoding)), "a.txt")) == [text]
 
 
 def test_a_late_change_of_encoding_is_refused(write):
@@ -148,6 +182,7 @@ def test_a_late_change_of_encoding_is_refused(write):
 
 
 def test_a_line_over_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr(streams, "_CHARACTERS_AT_ONCE", 2)
     monkeypatch.setattr(streams, "MAX_LINE_CHARACTERS", 10)
     with pytest.raises(MboeError, match="line 2: is over 10 characters"):
         list(mboe.read_documents(write("a.txt", "che\nche ru ha nde sy\n")))

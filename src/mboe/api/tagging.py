@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -31,6 +31,8 @@ class TaggingSummary:
     format: str  # of the output
     texts: int = 0
     tokens: int = 0
+    labels: set[str] = field(default_factory=set)
+    passed_over: Sequence[Path] = ()  # what the folders held that mboe does not read
 
 
 @cache
@@ -87,7 +89,7 @@ def write_documents(
         return document
 
     target = _target(output)
-    chosen = writing.output_format(format, target if isinstance(target, Path) else None, "text")
+    chosen = writing.output_format(format, target if isinstance(target, Path) else None)
     writing.write(map(labelled, documents), target, chosen, colour)
 
 
@@ -119,18 +121,22 @@ def tag_file(
         options,
         progress,
     )
+    corpus.check_output(target)
     file = target if isinstance(target, Path) else None
-    if file:
-        refuse_to_overwrite(file, *corpus.files)
+    if file and isinstance(model, str | os.PathLike):
+        refuse_to_overwrite(file, Path(model))
     documents = corpus.documents()
     first = next(documents, None)
     if first is None:
         raise FileError(corpus.name, "has no text to tag. Check that it is the right file.")
-    summary = TaggingSummary(writing.output_format(format, file, corpus.format))
+    summary = TaggingSummary(
+        writing.output_format(format, file, corpus.format), passed_over=corpus.passed_over
+    )
 
     def counted(document: Document) -> Document:
         summary.texts += 1
         summary.tokens += len(document.words)
+        summary.labels.update(document.labels)
         return redacted(document) if redact else document
 
     tagged = loaded.tag(chain([first], documents), keep_labels=keep_labels)
@@ -138,9 +144,9 @@ def tag_file(
     return summary
 
 
-def label_studio_interface(model: TaggerChoice = None) -> str:
-    """The labelling interface to give Label Studio for a tagger's pre-annotations."""
-    return label_studio.interface(load_tagger(model).labels)
+def label_studio_interface(model: TaggerChoice = None, *, labels: Iterable[str] = ()) -> str:
+    """The labelling interface to give Label Studio for a tagger's labels, and any other `labels`."""
+    return label_studio.interface([*load_tagger(model).labels, *sorted(labels)])
 
 
 def _target(output: StrPath | TextIO) -> Path | TextIO:

@@ -2,6 +2,7 @@ import io
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +16,12 @@ from mboe.cli.tagging_options import LabelKey
 from mboe.core.errors import FileError, MboeError
 from mboe.core.progress import silent
 
-_FILE_NAME = re.compile(r"(?!.*(?:https?://|www\.)).+\.(txt|[ct]sv|xlsx?|ods|jsonl?|conllu?|docx?|pdf)", re.I)
+_FILE_NAME = re.compile(
+    r"(?!.*(?:https?://|www\.))(.+\.(txt|[ct]sv|xlsx?|od[st]|jsonl?|conllu?|docx?|pdf)|\S+[/\\]|\.{0,2}/\S+)",
+    re.I,
+)
+_EXAMPLE = 'mboe tag "Che aha al centro"'
+_MOST_NAMED = 10
 _OUTPUTS = "text, gua-spa, columns, conllu, jsonl, label-studio, table or html"
 _INPUTS = "text, gua-spa, columns, conllu, jsonl, label-studio or table"
 
@@ -23,7 +29,7 @@ _INPUTS = "text, gua-spa, columns, conllu, jsonl, label-studio or table"
 def tag(
     text_or_files: Annotated[
         list[str] | None,
-        Argument(metavar="[TEXT|FILE...]", help="A text, or files and folders. Leave out to read stdin."),
+        Argument(metavar="TEXT|FILE", help="A text, or files and folders. Leave out to read stdin."),
     ] = None,
     model: ModelFolder = None,
     output: Annotated[
@@ -50,16 +56,24 @@ def tag(
     ] = False,
 ) -> None:
     """Mark each word's language, the names, and Spanish code changes and loans."""
-    arguments = text_or_files or []
+    from mboe.core.files import refuse_to_overwrite
+    from mboe.tagging.formats.writing import output_format
+
+    arguments = text_or_files or ["-"]
+    output = None if output == Path("-") else output
     to_screen = output is None and sys.stdout.isatty()
     colour = to_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    if text := _text_of(arguments):
+    file_options = any([input_format, column, sheet, label_key, keep_labels])
+    labels: set[str] = set()
+    if text := _text_of(arguments, file_options, to_file=output is not None):
+        if output and model:
+            refuse_to_overwrite(output, model)
         document = mboe.tag(text, model=model, redact=redact)
         mboe.write_documents([document], output or sys.stdout, format=format, colour=colour)
     else:
         with nullcontext(silent) if to_screen else progress_bar() as progress:
             summary = mboe.tag_file(
-                _standard_input() if arguments in ([], ["-"]) else arguments,
+                [_standard_input() if argument == "-" else argument for argument in arguments],
                 output,
                 model=model,
                 format=format,
@@ -72,31 +86,42 @@ def tag(
                 colour=colour,
                 progress=progress,
             )
+        labels = summary.labels
         if output:
             say(f"Wrote {summary.tokens:,} tokens of {summary.texts:,} texts to {output}.")
-    if format == "label-studio" or (format is None and output and output.suffix.lower() == ".json"):
+        _name_passed_over(summary.passed_over)
+    if output_format(format, output) == "label-studio":
         say("In Label Studio, paste this under Labeling Interface, Code:")
-        say(mboe.label_studio_interface(model))
+        say(mboe.label_studio_interface(model, labels=labels))
 
 
-def _text_of(arguments: list[str]) -> str | None:
-    """The text to tag, or None if the arguments name files."""
+def _text_of(arguments: list[str], file_options: bool, *, to_file: bool) -> str | None:
+    """The text to tag, or None if the arguments name files. A mistyped name is not tagged as a word."""
     # Unlike Path.exists, this is False for a text too long to be a name.
-    exists = [os.path.exists(argument) for argument in arguments]  # noqa: PTH110
-    if arguments in ([], ["-"]) or all(exists):
+    missing = [name for name in arguments if name != "-" and not os.path.exists(name)]  # noqa: PTH110
+    if not missing:
         return None
-    for argument, found in zip(arguments, exists, strict=True):
-        if not found and (any(exists) or _FILE_NAME.fullmatch(argument)):
-            raise FileError(
-                argument, "does not exist. Check the name; to tag it as text, pipe it to `mboe tag`."
-            )
     text = " ".join(arguments)
     if not text.strip():
-        raise MboeError('The text is empty. Give some, as in: mboe tag "Che aha al centro"')
+        raise MboeError(f"The text is empty. Give some, as in: {_EXAMPLE}")
+    some_exist = len(missing) + arguments.count("-") < len(arguments)
+    lone_word = to_file and len(text.split()) == 1
+    for name in missing:
+        if file_options or some_exist or lone_word or _FILE_NAME.fullmatch(name):
+            raise FileError(name, "does not exist. Check the name; to tag it as text, pipe it to `mboe tag`.")
     return text
 
 
 def _standard_input() -> io.BufferedIOBase:
-    if sys.stdin.isatty():
-        raise MboeError('Give a text or a file, as in: mboe tag "Che aha al centro"')
+    if sys.stdin is None or sys.stdin.isatty():
+        raise MboeError(f"Give a text or a file, as in: {_EXAMPLE}")
     return io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+
+
+def _name_passed_over(paths: Sequence[Path]) -> None:
+    if paths:
+        say("Passed over these. Save any that hold texts as .txt or .docx, or give their names:")
+        for path in paths[:_MOST_NAMED]:
+            say(f"  {path}")
+        if rest := paths[_MOST_NAMED:]:
+            say(f"  and {len(rest):,} more: {', '.join(sorted({path.suffix or path.name for path in rest}))}")

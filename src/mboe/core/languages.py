@@ -49,5 +49,5 @@ def find_language(name: str) -> Language:
     known = listed((f"{language.code} ({language.name})" for language in packaged_languages()), "or")
     raise MboeError(
         f"“{shorten(name)}” is not a packaged language. Choose {known}; "
-        "for another language, train a model without --lang and use it with --model."
+        "for another language, leave --lang out and use examples or a model of your own."
     )

@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
 # File managers drop these into any folder that they show.
-_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 # What code raises on contents that are not what it wrote.
 _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
@@ -64,6 +64,10 @@ def read_arrays(data: bytes) -> Arrays:
     return safetensors.load(data)
 
 
+def is_model(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
 def check_destination(path: Path) -> None:
     """Fail unless `path` is new, empty, or a model and nothing else. Call it before training, too."""
     check_writable(path)
@@ -73,7 +77,7 @@ def check_destination(path: Path) -> None:
         raise FileError(path, "is the current folder. Name a folder inside it, as in: -o my-model")
     if not path.is_dir():
         raise FileError(path, "is a file, and a model is a folder. Choose another name.")
-    present = {entry.name for entry in path.iterdir()} - _CLUTTER
+    present = {entry.name for entry in path.iterdir()} - CLUTTER
     with suppress(OSError, ValueError):  # without a manifest it is no model, and none of its files may go
         present -= {MANIFEST, CARD, *Manifest.model_validate_json((path / MANIFEST).read_bytes()).files}
     if present:
@@ -93,7 +97,7 @@ def save_model(path: Path, manifest: Manifest, files: Mapping[str, bytes], card:
 @contextmanager
 def open_model(path: Path, task: str) -> Iterator[ModelFolder]:
     """Check a model folder and yield its files. Contents that the block cannot use count as damage."""
-    if not (path / MANIFEST).is_file():
+    if not is_model(path):
         raise FileError(path, f"is not a model: it has no {MANIFEST}. Give a folder that `mboe train` wrote.")
     try:
         fields = json.loads(read_bytes(_inside(path, MANIFEST)))

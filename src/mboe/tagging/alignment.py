@@ -18,14 +18,8 @@ def check_same_tokens(gold: Sequence[Document], predicted: Sequence[Document]) -
         for word, pair in enumerate(zip_longest(truth.words, guess.words, fillvalue="")):
             if key(pair[0]) != key(pair[1]):
                 expected, found = (f"“{shorten(text)}”" if text else "the end of a text" for text in pair)
-                raise guess.error(f"has {found} where {_place(truth, word)} has {expected}. {_REMEDY}", word)
+                raise guess.error(f"has {found} where {truth.place(word)}, has {expected}. {_REMEDY}", word)
     if len(predicted) > len(gold):
         raise predicted[len(gold)].error(f"has a text after the gold file's last. {_REMEDY}")
     if len(gold) > len(predicted):
         raise gold[len(predicted)].error(f"has a text after the predictions' last. {_REMEDY}")
-
-
-def _place(document: Document, word: int) -> str:
-    if document.origin is None or not document.origin.line:
-        return f"gold text {document.id}"
-    return f"{document.origin.path}, line {document.origin.line_of(word)},"

@@ -38,11 +38,17 @@ class Origin:
     conllu_lines: Sequence[str] = ()
     label_key: str | None = None
     fields: dict[str, object] = field(default_factory=dict)  # a row's or a JSON line's other values
+    in_table: bool = False  # so its lines are rows
 
-    def line_of(self, word: int | None) -> int:
-        if word is None or not self.token_lines:
-            return self.line
-        return self.token_lines[min(word, len(self.token_lines) - 1)]
+    def place(self, word: int | None = None) -> str:
+        """The file, and the line of the text or of one word."""
+        line = self.line
+        if word is not None and self.token_lines:
+            line = self.token_lines[min(word, len(self.token_lines) - 1)]
+        return f"{self.path}, {'row' if self.in_table else 'line'} {line}" if line else self.path
+
+    def error(self, problem: str, word: int | None = None) -> FileError:
+        return FileError(self.place(word), problem)
 
 
 @dataclass(slots=True)
@@ -72,11 +78,12 @@ class Document:
         """`text` is kept if it spells the words; otherwise they are joined with spaces."""
         return cls(text if _spells(text, words) else " ".join(words), words, labels, (), id, origin)
 
+    def place(self, word: int | None = None) -> str:
+        """Where this text, or one word of it, was read."""
+        return self.origin.place(word) if self.origin else f"Text {self.id}".strip()
+
     def error(self, problem: str, word: int | None = None) -> FileError:
-        """An error that names where this text, or one word of it, was read."""
-        if self.origin is None:
-            return FileError(f"Text {self.id}".strip(), problem)
-        return FileError(self.origin.path, problem, line=self.origin.line_of(word))
+        return FileError(self.place(word), problem)
 
     def offsets(self) -> list[tuple[int, int]]:
         find, end = self.text.find, 0

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import repeat
 
 from mboe.core.errors import FileError
-from mboe.core.text import listed, nfc
+from mboe.core.text import listed, nfc, shorten
 from mboe.tagging.documents import Document, Origin
 from mboe.tagging.formats.blocks import Block, blocks, one_line
 from mboe.tagging.labels import NAME, OTHER, iso_code, parse_label
@@ -23,31 +24,42 @@ def is_row(line: str) -> bool:
 def read(lines: Iterable[str], path: str, label_key: str | None = None) -> Iterator[Document]:
     """Without `label_key`: the key that the file names, else CSID, else Lang. Words, not multiword tokens."""
     for position, block in enumerate(blocks(lines), 1):
-        comments = {match[1]: match[2] for _, line in block if (match := _COMMENT.match(line))}
-        rows = list(_word_rows(block, path))
-        if not rows:
+        comments, numbers, words, miscs = _sentence(block, path)
+        if not words:
             continue
-        miscs = [_values(cells[9]) for _, cells in rows]
         label_key = label_key or comments.get(_KEY_COMMENT) or _usual_key(miscs)
         if comments.get(_KEY_COMMENT, label_key or "").lower() != (label_key or "").lower():
             problem = f"was tagged under {comments[_KEY_COMMENT]}, not {label_key}. Give that as --label-key."
             raise FileError(path, problem, line=block[0][0])
-        origin = Origin(path, block[0][0], [number for number, _ in rows], label_key=label_key)
+        origin = Origin(path, block[0][0], numbers, label_key=label_key)
         origin.conllu_lines = [line.rstrip() for _, line in block]
-        words = [cells[1] for _, cells in rows]
-        id = comments.get("sent_id", str(position)).strip()
-        labels = _labels(words, miscs, (label_key or "").lower())
+        labels = _labels(words, miscs, label_key.lower()) if label_key else []
+        id = comments.get("sent_id") or str(position)
         yield Document.from_words(words, labels, id, origin, comments.get("text", ""))
 
 
-def _word_rows(block: Block, path: str) -> Iterator[tuple[int, list[str]]]:
+def _sentence(block: Block, path: str) -> tuple[dict[str, str], list[int], list[str], list[str]]:
+    """Its comments, and each word's line, form and MISC."""
+    comments, numbers, words, miscs = {}, [], list[str](), []
     for number, line in block:
-        if not line.startswith("#"):
-            cells = line.rstrip().split("\t")
-            if not is_row(line) or not cells[1].strip():
-                raise FileError(path, "is not ten columns with a tab between each. Correct it.", line=number)
-            if cells[0].isdigit():
-                yield number, cells
+        cells = line.rstrip().split("\t")
+        if len(cells) == 10 and cells[0] == str(len(words) + 1) and (word := cells[1].strip()):
+            numbers.append(number)
+            words.append(word)
+            miscs.append(cells[9])
+        elif line.startswith("#"):
+            if match := _COMMENT.match(line):
+                comments[match[1]] = match[2].strip()
+        elif not is_row(line) or not cells[1].strip():
+            raise FileError(path, "is not ten columns with a tab between each. Correct it.", line=number)
+        elif cells[0].isdigit():
+            raise FileError(
+                path,
+                f"is numbered {shorten(cells[0])} where {len(words) + 1} was expected. "
+                "Number each sentence from 1, with an empty line after it and none inside it.",
+                line=number,
+            )
+    return comments, numbers, words, miscs
 
 
 def _attributes(misc: str) -> list[tuple[str, str]]:
@@ -56,27 +68,24 @@ def _attributes(misc: str) -> list[tuple[str, str]]:
     ]
 
 
-@lru_cache(maxsize=4096)
-def _values(misc: str) -> dict[str, str]:
-    return {key.lower(): value for key, value in _attributes(misc)}
+def _usual_key(miscs: Sequence[str]) -> str | None:
+    return next((key for key in (CLASS_KEY, _CODE_KEY) if any(_label(m, key.lower()) for m in miscs)), None)
 
 
-def _usual_key(miscs: Sequence[dict[str, str]]) -> str | None:
-    return next((key for key in (CLASS_KEY, _CODE_KEY) if any(key.lower() in misc for misc in miscs)), None)
-
-
-def _labels(words: Sequence[str], miscs: Sequence[dict[str, str]], key: str) -> list[str]:
+def _labels(words: Sequence[str], miscs: Sequence[str], key: str) -> list[str]:
     """Treebanks leave punctuation, and often names, without a language: such words are `other`."""
-    if not key or (not any(misc.get(key) for misc in miscs) and any(map(str.isalpha, words))):
+    labels = list(map(_label, miscs, repeat(key)))
+    if not any(labels) and any(map(str.isalpha, words)):
         return []
-    entity, use = _ENTITY_KEY.lower(), _USE_KEY.lower()
-    return [_label(misc.get(key) or OTHER, misc.get(entity, ""), misc.get(use, "")) for misc in miscs]
+    return [label or OTHER for label in labels]
 
 
-@lru_cache(maxsize=4096)
-def _label(language: str, entity: str, use: str) -> str:
-    span = parse_label(entity if language == NAME else use)
-    return str(span._replace(language=language)) if span.kind else language
+@lru_cache(maxsize=1 << 15)  # room for each label with each confidence
+def _label(misc: str, key: str) -> str:
+    values = {name.lower(): value for name, value in _attributes(misc)}
+    language = values.get(key, "")
+    span = parse_label(values.get((_ENTITY_KEY if language.lower() == NAME else _USE_KEY).lower(), ""))
+    return str(span._replace(language=language)) if language and span.kind else language
 
 
 def missing_key_problem(origin: Origin) -> str:
@@ -101,7 +110,7 @@ def _label_misc(label: str, key: str) -> str:
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
-    for document in documents:
+    for position, document in enumerate(documents, 1):
         origin = document.origin
         key = (origin and origin.label_key) or CLASS_KEY
         miscs = [_label_misc(label, key) for label in document.labels]
@@ -110,21 +119,23 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         if origin and origin.conllu_lines:
             lines = _relabelled(origin.conllu_lines, document.labels, miscs, key)
         else:
-            lines = _new_lines(document, miscs)
+            lines = _new_lines(document, miscs, position)
         if key != CLASS_KEY:
             lines.insert(sum(line.startswith("#") for line in lines), f"# {_KEY_COMMENT} = {key}")
-        yield "\n".join(lines) + "\n\n"
+        yield nfc("\n".join(lines)) + "\n\n"
 
 
-def _new_lines(document: Document, miscs: Sequence[str]) -> list[str]:
-    words = [nfc(one_line(word)) for word in document.words]
+def _new_lines(document: Document, miscs: Sequence[str], position: int) -> list[str]:
+    words = list(map(one_line, document.words))
     spaces = [" " if gap else "" for gap in document.gaps()[1:-1]] + [" "]
     text = "".join([word + space for word, space in zip(words, spaces, strict=True)])
     rows = [
         f"{number}\t{word}\t_\t_\t_\t_\t_\t_\t_\t{misc}{'' if space else '|SpaceAfter=No'}"
         for number, (word, misc, space) in enumerate(zip(words, miscs, spaces, strict=True), 1)
     ]
-    return [f"# sent_id = {'_'.join(one_line(document.id).split())}", f"# text = {text.rstrip()}", *rows]
+    # A sent_id has no spaces, and a slash in one is reserved for parallel treebanks.
+    id = "_".join(one_line(document.id).split()).replace("/", "-") or position
+    return [f"# sent_id = {id}", f"# text = {text.rstrip()}", *rows]
 
 
 def _relabelled(lines: Sequence[str], labels: Sequence[str], miscs: Sequence[str], key: str) -> list[str]:

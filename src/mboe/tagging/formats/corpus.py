@@ -2,15 +2,23 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
+from typing import TextIO
 
 from mboe.core.errors import FileError
-from mboe.core.files import StrPath
+from mboe.core.files import StrPath, is_within
 from mboe.core.progress import Progress
-from mboe.core.text import listed
+from mboe.core.text import nfc
 from mboe.tagging.documents import Document
-from mboe.tagging.formats.reading import SUFFIXES, ReadOptions, Source
+from mboe.tagging.formats.folders import files_in
+from mboe.tagging.formats.reading import ReadOptions, Source
+from mboe.tagging.formats.recognition import SUFFIXES
+from mboe.tagging.labelled import respelt
 
 _TEXTS_BETWEEN_REPORTS = 500
 
@@ -18,44 +26,79 @@ Input = StrPath | io.BufferedIOBase
 
 
 class Corpus:
-    """Several inputs, read one after another. `name` and `format` are those of the one being read."""
+    """Several inputs, read one after another. A file that is reached twice is read once."""
 
     def __init__(self, inputs: Sequence[Input], options: ReadOptions, progress: Progress) -> None:
-        self._streams = [given for given in inputs if isinstance(given, io.BufferedIOBase)]
-        self.files = _files_of(Path(given) for given in inputs if not isinstance(given, io.BufferedIOBase))
-        self._options, self._progress = options, progress
-        self.name, self.format = "The input", "text"
+        self._folders: list[Path] = []
+        self.passed_over: list[Path] = []  # in folders, and of no kind that is read
+        self.format: str | None = None  # of the first text, once it has been read
+        found: list[Path | io.BufferedIOBase] = []
+        for given in inputs:
+            if isinstance(given, io.BufferedIOBase):
+                found.append(given)
+            elif os.path.isdir(given):  # noqa: PTH112
+                files, others = files_in(Path(given))
+                found += files
+                self.passed_over += others
+                self._folders.append(Path(given))
+            else:
+                found.append(Path(given))
+        self._inputs: dict[object, Path | io.BufferedIOBase] = {}
+        for source in found:
+            self._inputs.setdefault(_identity(source) or source, source)
+        self.name = ", ".join("Standard input" if isinstance(i, io.IOBase) else str(i) for i in inputs)
+        self._options = replace(options, among_others=len(self._inputs) > 1)
+        self._progress = progress
+
+    def check_output(self, output: Path | TextIO) -> None:
+        """Fail if writing would destroy an input, or leave a file to be counted as one next time."""
+        if same := self._inputs.get(_identity(output)):
+            name = output if isinstance(output, Path) else same
+            raise FileError(
+                str(name), "is also an input, and would be overwritten. Choose another output name."
+            )
+        if isinstance(output, Path) and output.suffix.lower() in SUFFIXES:
+            for folder in self._folders:
+                if is_within(output, folder):
+                    problem = f"is inside {folder}, and would be read as one of its texts. Write it outside."
+                    raise FileError(output, problem)
 
     def documents(self) -> Iterator[Document]:
-        sizes = {file: file.stat().st_size for file in self.files if file.is_file()}
-        done, total = 0, None if self._streams else sum(sizes.values())
-        inputs: list[Path | io.BufferedIOBase] = [*self.files, *self._streams]
-        # Ids tell the files apart without giving away the folders above them.
-        shared = os.path.commonpath([file.absolute().parent for file in self.files] or [Path()])
-        names: dict[object, str] = {
-            file: file.absolute().relative_to(shared).as_posix() for file in self.files
-        }
+        return respelt(self._documents())
+
+    def _documents(self) -> Iterator[Document]:
+        inputs = list(self._inputs.values())
+        files = [given for given in inputs if isinstance(given, Path)]
+        sizes: dict[object, int] = {file: file.stat().st_size for file in files if _identity(file)}
+        done, total = 0, sum(sizes.values()) if len(sizes) == len(inputs) else None
+        names = _short_names(files) if len(inputs) > 1 else None
         for given in inputs:
             source = Source(given, self._options)
-            self.name, self.format = source.name, source.format
             for position, document in enumerate(source):
                 if position % _TEXTS_BETWEEN_REPORTS == 0:
+                    self.format = self.format or source.format
                     self._progress("Tagging", done + source.bytes_read, total)
-                if len(inputs) > 1:
+                if names is not None:
                     document.id = f"{names.get(given, 'stdin')}/{document.id}"
                 yield document
-            done += sizes.get(given, 0) if isinstance(given, Path) else 0
+            done += sizes.get(given, 0)
 
 
-def _files_of(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for the files of known kinds in it, at any depth."""
-    files = []
-    for path in paths:
-        found = [path]
-        if path.is_dir():
-            inside = (file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES and file.is_file())
-            found = sorted(file for file in inside if not file.name.startswith((".", "~$")))
-            if not found:
-                raise FileError(path, f"has no file ending in {listed(SUFFIXES, 'or')}. Check the folder.")
-        files += found
-    return files
+def _identity(given: Path | io.BufferedIOBase | TextIO) -> tuple[int, int] | None:
+    """The same for one ordinary file under any name, or as a stream that the shell opened."""
+    with suppress(OSError, ValueError, AttributeError):
+        status = given.stat() if isinstance(given, Path) else os.fstat(given.fileno())
+        if stat.S_ISREG(status.st_mode) and status.st_ino:
+            return status.st_dev, status.st_ino
+    return None
+
+
+def _short_names(files: Sequence[Path]) -> dict[object, str]:
+    """They tell the files apart without giving away the folders above them."""
+    parts = [(file.parent.resolve() / file.name).parts for file in files]
+    folders = zip(*(names[:-1] for names in parts), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
+    return {
+        file: nfc(os.fsencode("/".join(names[shared:])).decode(errors="replace"))
+        for file, names in zip(files, parts, strict=True)
+    }

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any
 
 from mboe.core.errors import FileError
 from mboe.tagging.documents import Document, Origin
-from mboe.tagging.formats.blocks import one_line, token_document, unquoted
+from mboe.tagging.formats.blocks import one_line, tab_cells, token_document, unquoted
 
 _HEADING = re.compile(r'[ "]*#[^\t]*(?:: .*)?')
 _OPENING = re.compile(r'"?#\S+: .*\n1(?:\.0)?(?:\t|[,; ].*\n2(?:\.0)?[,; ])')
@@ -24,37 +23,38 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Iterable[str], path: str) -> Iterator[Document]:
-    for position, (line, heading, rows) in enumerate(_texts(lines, path), 1):
+    for position, (line, heading, numbers, rows) in enumerate(_texts(lines, path), 1):
         id, _, text = heading[1:].partition(": ") if heading else (str(position), "", "")
-        numbers, words, labels = map(list, zip(*rows, strict=True))
+        words, labels = [cells[1] for cells in rows], [cells[2] if len(cells) == 3 else "" for cells in rows]
         yield token_document(words, labels, id.removesuffix(":"), Origin(path, line, numbers), text)
 
 
-def _texts(lines: Iterable[str], path: str) -> Iterator[tuple[int, str, list[tuple[Any, ...]]]]:
-    """Each text's first line, its heading, and its tokens as (line, word, label).
+def _texts(lines: Iterable[str], path: str) -> Iterator[tuple[int, str, list[int], list[list[str]]]]:
+    """Each text's first line, its heading, and its tokens' lines and cells.
 
-    A heading or a token numbered 1 opens a text. Empty lines come and go in a spreadsheet, and mean nothing.
+    A heading or a first number opens a text. Empty lines come and go in a spreadsheet, and mean nothing.
     """
     start, heading = 0, ""
-    rows: list[tuple[Any, ...]] = []
-    for number, line in enumerate(map(str.rstrip, lines), 1):
-        cells = list(map(unquoted if '"' in line else str.strip, line.split("\t")))
-        is_token = cells[0].isdigit() and 2 <= len(cells) <= 3
-        if not is_token and not _HEADING.fullmatch(line):
-            if not line:
+    numbers: list[int] = []
+    rows: list[list[str]] = []
+    for number, line in enumerate(lines, 1):
+        cells = tab_cells(line)
+        is_token = 2 <= len(cells) <= 3 and cells[0].isdigit()
+        if not is_token and not _HEADING.fullmatch(line.rstrip()):
+            if not any(cells):
                 continue
-            problem = "is not a number, a token and a label with a tab between each. Correct the line."
+            problem = "is not a number, a token and a label with a tab between each. Correct or delete it."
             raise FileError(path, problem, line=number)
-        if rows and (not is_token or cells[0] == "1"):
-            yield start, heading, rows
-            heading, rows = "", []
-        if not is_token:
-            start, heading = number, unquoted(line)
+        if rows and (not is_token or (cells[0] in ("0", "1") and cells[0] <= rows[0][0])):
+            yield start or numbers[0], heading, numbers, rows
+            start, heading, numbers, rows = 0, "", [], []
+        if is_token:
+            numbers.append(number)
+            rows.append(cells)
         else:
-            start = start if heading or rows else number
-            rows.append((number, cells[1], cells[2] if len(cells) == 3 else ""))
+            start, heading = number, unquoted(line)
     if rows:
-        yield start, heading, rows
+        yield start or numbers[0], heading, numbers, rows
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:

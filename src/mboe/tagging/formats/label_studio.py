@@ -10,7 +10,7 @@ from typing import Any
 from mboe.core.errors import FileError
 from mboe.core.text import shorten
 from mboe.tagging.documents import Document, Origin
-from mboe.tagging.formats.json_lines import dumps
+from mboe.tagging.formats.json_lines import MISSHAPEN, document_of, dumps
 from mboe.tagging.labels import OTHER, Label, parse_label, stretches
 
 Json = dict[str, Any]
@@ -62,24 +62,38 @@ def _regions(document: Document) -> Iterator[Json]:
             yield region
 
 
-def read(lines: Iterable[str], path: str, *, corrected_only: bool = False) -> Iterator[Document]:
-    """A file with no annotation at all gives its pre-annotations, unless `corrected_only`."""
+def read(lines: Iterable[str], path: str, column: str | None, corrected_only: bool) -> Iterator[Document]:
+    """A file with no annotation at all gives its pre-annotations, unless `corrected_only`.
+
+    An item without `data` is no task, and is read as a line of JSON Lines would be.
+    """
     try:
-        tasks = json.loads("\n".join(lines))
-        corrected = any(map(_annotation, tasks))
+        items = list.copy(json.loads("\n".join(lines)))
+        tasks = [item for item in items if isinstance(item, dict) and isinstance(item.get("data"), dict)]
+        if not tasks:
+            yield from _records(items, path, column)
+            return
+        corrected = any(map(_annotation, items))
         if corrected_only and not corrected:
             raise FileError(path, "has no submitted annotation. Correct it in Label Studio, and export JSON.")
-        for position, task in enumerate(tasks, 1):
+        for position, task in enumerate(items, 1):
             predictions = [found for found in task.get("predictions", []) if isinstance(found, dict)]
             chosen = _annotation(task) if corrected else next(reversed(predictions), None)
             if chosen is not None or not corrected_only:
-                yield _document(task, chosen, f"{path}, task {task.get('id', position)}", position)
+                yield _document(task, chosen, column, path, str(task.get("id", position)))
     except json.JSONDecodeError as error:
         raise FileError(
             path, f"is not valid JSON ({error.msg}). Export it again.", line=error.lineno
         ) from error
-    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
-        raise FileError(path, "is not a list of Label Studio tasks. Export JSON, not JSON-MIN.") from error
+    except MISSHAPEN as error:
+        raise FileError(path, "is not a list of texts or of Label Studio tasks. Export it again.") from error
+
+
+def _records(items: Sequence[str | Json], path: str, column: str | None) -> Iterator[Document]:
+    if any(isinstance(item, dict) and "annotation_id" in item for item in items):
+        raise FileError(path, "is Label Studio's JSON-MIN, which mboe does not read. Export JSON.")
+    for position, item in enumerate(items, 1):
+        yield document_of(item, column, str(position), Origin(f"{path}, item {position}", 0))
 
 
 def _annotation(task: Json) -> Json | None:
@@ -88,35 +102,53 @@ def _annotation(task: Json) -> Json | None:
     return max(reversed(submitted), key=lambda found: bool(found.get("ground_truth")), default=None)
 
 
-def _document(task: Json, annotation: Json | None, place: str, position: int) -> Document:
-    data, origin = task.get("data", task), Origin(place, 0)
-    document = Document.from_text(data["text"], str(data.get("text_id", task.get("id", position))), origin)
-    if "words" in data and Document.from_words(data["words"], text=document.text).text == document.text:
-        document.words = data["words"]
+def _document(task: Json, annotation: Json | None, column: str | None, path: str, number: str) -> Document:
+    data = dict(task["data"])
+    id, words = str(data.pop("text_id", number)), data.pop("words", None)
+    document = document_of(data, column, id, Origin(f"{path}, task {number}", 0))
+    if isinstance(words, list) and Document.from_words(words, text=document.text).text == document.text:
+        document.words = words
     if annotation is not None:
-        values = [region["value"] for region in annotation["result"] if region["type"] == "labels"]
-        document.labels = _labels(document, [value for value in values if value["labels"]])
+        regions = [region for region in annotation["result"] if region["type"] == "labels"]
+        document.labels = _labels(document, [region for region in regions if region["value"]["labels"]])
     return document
+
+
+def _rank(region: Json) -> tuple[bool, bool]:
+    """Where regions overlap, a person's beats a prediction left as it was, and then a span beats a word."""
+    return region.get("origin") != "prediction", ":" in region["value"]["labels"][0]
 
 
 def _labels(document: Document, regions: Sequence[Json]) -> list[str]:
     offsets = document.offsets()
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
-    labels = [""] * len(offsets)
-    # A span drawn over single words replaces their labels.
-    for region in sorted(regions, key=lambda region: ":" in region["labels"][0]):
-        marked = document.text[region["start"] : region["end"]]
-        if region.get("text", marked) not in (marked, marked.replace("\n", "\\n")):
-            raise document.error(f"the region “{shorten(region['text'])}” is out of place. Draw it again.")
-        language, _, kind = region["labels"][0].partition(":")
-        words = range(bisect_right(ends, region["start"]), bisect_left(starts, region["end"]))
-        for word in words:
-            label = str(Label(language, kind or None, word == words[0]))
-            rival = labels[word] not in ("", label) and bool(parse_label(labels[word]).kind) == bool(kind)
-            if rival or len(region["labels"]) > 1:
+    owners: list[Json | None] = [None] * len(offsets)
+    for region in sorted(regions, key=_rank):
+        value = region["value"]
+        marked = document.text[value["start"] : value["end"]]
+        # The editor saves a region's text with its spaces trimmed and its line ends escaped.
+        if _letters(value.get("text", marked)) != _letters(marked):
+            raise document.error(f"the region “{shorten(value['text'])}” is out of place. Draw it again.")
+        for word in range(bisect_right(ends, value["start"]), bisect_left(starts, value["end"])):
+            rival = owners[word]
+            clash = rival is not None and _rank(rival) == _rank(region) and _differ(rival["value"], value)
+            if clash or len(value["labels"]) > 1:
                 raise document.error(f"“{shorten(document.words[word])}” has two labels. Delete one.")
-            labels[word] = label
-    for token, label in zip(document.words, labels, strict=True):
-        if not label and any(map(str.isalpha, token)):
+            owners[word] = region
+    labels = []
+    for token, before, owner in zip(document.words, [None, *owners], owners, strict=False):
+        if owner is None and any(map(str.isalpha, token)):
             raise document.error(f"“{shorten(token)}” has no label. Give it one and export again.")
-    return [label or OTHER for label in labels]
+        language, _, kind = (owner["value"]["labels"][0] if owner else OTHER).partition(":")
+        labels.append(str(Label(language, kind or None, owner is not before)))
+    return labels
+
+
+def _differ(first: Json, second: Json) -> bool:
+    """A span drawn twice is one span, but two that only overlap leave its ends in doubt."""
+    compared = ("labels", "start", "end") if ":" in first["labels"][0] else ("labels",)
+    return any(first[name] != second[name] for name in compared)
+
+
+def _letters(text: str) -> str:
+    return "".join(text.replace("\\n", "").split())

@@ -1,8 +1,7 @@
-"""Telling what a file holds, and reading it as documents."""
+"""Reading one file or stream as documents."""
 
 import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,14 +12,15 @@ from mboe.core.streams import open_bytes, read_lines
 from mboe.core.tables.sheets import WORKBOOK_SIGNATURES
 from mboe.core.text import listed, shorten
 from mboe.tagging.documents import Document, Origin
-from mboe.tagging.formats import columns, conllu, gua_spa, json_lines, label_studio, tables
-from mboe.tagging.labels import DESCRIPTIONS, parse_label
+from mboe.tagging.formats import columns, conllu, gua_spa, json_lines, label_studio, tables, word_processor
+from mboe.tagging.formats.recognition import (
+    INPUT_FORMATS,
+    NOT_TEXT_SUFFIXES,
+    TOKEN_FORMATS,
+    WORD_SUFFIXES,
+    format_of,
+)
 
-TOKEN_FORMATS = ("gua-spa", "columns", "conllu")
-INPUT_FORMATS = ("text", *TOKEN_FORMATS, "jsonl", "label-studio", "table")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-SUFFIXES = (".txt", ".conllu", ".conll", ".jsonl", ".json", *_TABLE_SUFFIXES)
-_NOT_TEXT = (".docx", ".doc", ".odt", ".pdf", ".rtf", ".html", ".eaf")
 _LINES_SAMPLED = 200
 
 
@@ -32,6 +32,7 @@ class ReadOptions:
     label_key: str | None = None
     labelled: bool = False  # the file should have labels, which settles a doubtful format
     corrected_only: bool = False  # leave out what Label Studio only predicted
+    among_others: bool = False  # so `column` may be meant for other files
 
 
 class Source:
@@ -46,18 +47,31 @@ class Source:
         self.name = str(self._path or "Standard input")
         self._options = options
         suffix = self._path.suffix.lower() if self._path else ""
-        if suffix in _NOT_TEXT and options.format is None:
-            raise FileError(self.name, "is not plain text. Save it as a .txt file in UTF-8.")
+        if suffix in NOT_TEXT_SUFFIXES and options.format is None:
+            raise FileError(self.name, "is not plain text. Save or export it as a .txt file in UTF-8.")
         self._stream = open_bytes(given)
         try:
-            workbook = self._stream.peek(4).startswith(WORKBOOK_SIGNATURES)
-            lines = iter(()) if workbook else read_lines(self._stream, self.name)
-            sample = list(islice(lines, _LINES_SAMPLED))
+            self._lines, found = self._open(suffix)
         except BaseException:
             self._stream.close()
             raise
-        self._lines = chain(sample, lines)
-        self.format = options.format or ("table" if workbook else _format_of(sample, suffix, options))
+        self.format = options.format or found
+
+    def _open(self, suffix: str) -> tuple[Iterable[str], str]:
+        """The lines, and the format that they seem to be in."""
+        if self._path and suffix in WORD_SUFFIXES and self._stream.peek(1):
+            return word_processor.read_lines(self._path), "text"
+        if self._stream.peek(4).startswith(WORKBOOK_SIGNATURES):
+            if self._options.format not in (None, "table"):
+                raise FileError(self.name, "is a workbook, and not text. Leave out --input-format.")
+            return (), "table"
+        lines = read_lines(self._stream, self.name)
+        sample = list(islice(lines, _LINES_SAMPLED))
+        options = self._options
+        found = format_of(sample, suffix, options.column, options.labelled)
+        if options.column is not None and found in ("text", *TOKEN_FORMATS) and not options.among_others:
+            found = "table"
+        return chain(sample, lines), found
 
     @property
     def bytes_read(self) -> int:
@@ -79,38 +93,13 @@ class Source:
             case "jsonl":
                 return json_lines.read(lines, name, options.column)
             case "label-studio":
-                return label_studio.read(lines, name, corrected_only=options.corrected_only)
-            case "table" if self._path is None:
-                raise MboeError("A table cannot come from standard input. Give its file name.")
-            case "table" if self._path:
+                return label_studio.read(lines, name, options.column, options.corrected_only)
+            case "table" if self._path and self._path.is_file():
                 return tables.read(self._path, options.column, options.sheet)
+            case "table":
+                raise FileError(name, "holds a table, which cannot come through a pipe. Give its file name.")
         return (
             Document.from_text(line, str(number), Origin(name, number))
             for number, line in enumerate(lines, 1)
             if line and not line.isspace()
         )
-
-
-def _format_of(sample: Sequence[str], suffix: str, options: ReadOptions) -> str:
-    lines = [line.rstrip() for line in sample if line.strip()]
-    opening = "".join(line[:100].strip() for line in lines[:3])
-    rows = [line for line in lines if not line.lstrip('"').startswith("#")]
-    if re.match(r"\[\s*(\{\s*\"|\]$)", opening):
-        return "label-studio"
-    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\{\s*"', opening):
-        return "jsonl"
-    if suffix == ".conllu" or any(map(conllu.is_row, rows[:5])):
-        return "conllu"
-    if options.column is not None or any(map(tables.heads_token_rows, rows[:5])):
-        return "table"
-    if gua_spa.recognises(lines):
-        return "gua-spa"
-    if separator := columns.separator_of(sample):
-        # A list of two-word phrases has many different second words; a token file has few labels.
-        labels = {columns.split(line, separator)[-1] for line in rows}
-        familiar = all(parse_label(label).language in DESCRIPTIONS for label in labels)
-        if separator == "\t" or options.labelled or familiar or len(labels) <= len(rows) / 4:
-            return "columns"
-    if columns.is_bare_tokens(sample):
-        return "columns"
-    return "table" if suffix in _TABLE_SUFFIXES else "text"

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TextIO
 
 from mboe.core.errors import FileError, MboeError
-from mboe.core.files import atomic_path
+from mboe.core.files import atomic_path, check_writable
 from mboe.core.tables import check_table_name, delimited_text, write_table
 from mboe.core.text import listed, shorten
 from mboe.tagging.documents import Document
-from mboe.tagging.formats import columns, conllu, gua_spa, json_lines, label_studio, tables, terminal
-from mboe.tagging.formats.reading import TOKEN_FORMATS
+from mboe.tagging.formats import columns, conllu, gua_spa, json_lines, label_studio, terminal, token_table
+from mboe.tagging.formats.recognition import NOT_TEXT_SUFFIXES, TOKEN_FORMATS, WORD_SUFFIXES
 
 
 def _html(documents: Iterable[Document]) -> Iterator[str]:
@@ -27,7 +27,7 @@ _WRITERS: dict[str, Callable[[Iterable[Document]], Iterator[str]]] = {
     "jsonl": json_lines.write,
     "label-studio": label_studio.write,
     "html": _html,
-    "table": lambda documents: iter([delimited_text(tables.grid(documents, Path("The table")))]),
+    "table": lambda documents: iter([delimited_text(token_table.grid(documents, Path("The table")))]),
 }
 _BY_SUFFIX = {
     **{".conllu": "conllu", ".jsonl": "jsonl", ".json": "label-studio", ".html": "html", ".htm": "html"},
@@ -36,12 +36,20 @@ _BY_SUFFIX = {
 _KEEPS_EMPTY_TEXTS = ("jsonl", "text")
 
 
-def output_format(asked: str | None, output: Path | None, read_as: str) -> str:
+def output_format(asked: str | None, output: Path | None, read_as: str | None = None) -> str:
     """The format asked for; else the one that the name implies; else a token file's own."""
     suffix = output.suffix.lower() if output else ""
+    if output:
+        check_writable(output)
+        if output.is_dir():
+            raise FileError(output, "is a folder. Name one file for all the texts, such as tagged.xlsx.")
     if asked is not None and asked not in _WRITERS:
         raise MboeError(f"“{shorten(asked)}” is not an output format. Choose {listed(_WRITERS, 'or')}.")
-    if output and asked is None and suffix in (".docx", ".pdf", ".xls", ".odt", ".xml"):
+    if (
+        output
+        and asked is None
+        and suffix in {".xls", *WORD_SUFFIXES, *NOT_TEXT_SUFFIXES} - _BY_SUFFIX.keys()
+    ):
         raise FileError(
             output, f"is not a kind of file that mboe tags into. End it in {listed(_BY_SUFFIX, 'or')}."
         )
@@ -49,7 +57,7 @@ def output_format(asked: str | None, output: Path | None, read_as: str) -> str:
         if chosen == "table" and output:
             check_table_name(output)
         return chosen
-    if read_as in TOKEN_FORMATS:
+    if read_as is not None and read_as in TOKEN_FORMATS:
         return read_as
     if output is None:
         return "jsonl" if read_as == "jsonl" else "text"
@@ -64,7 +72,7 @@ def write(documents: Iterable[Document], output: Path | TextIO, format: str, col
             terminal.write(documents, colour) if format == "text" else _WRITERS[format](documents)
         )
     elif format == "table":
-        write_table(output, tables.grid(documents, output))
+        write_table(output, token_table.grid(documents, output))
     else:
         # JSON input can hold half of a surrogate pair, which then goes out as the same escape.
         with (
