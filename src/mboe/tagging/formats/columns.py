@@ -120,7 +120,8 @@ def read(lines: Iterable[str], path: str) -> Iterator[Document]:
     if not layout.pairs and layout.is_too_wide():
         raise FileError(path, _TOO_WIDE)
     if layout.header is None and layout.is_familiar(0) and not layout.is_familiar(1):
-        raise FileError(path, "has the label before the token. Swap them, or head them Label and Token.")
+        remedy = "Check that the token comes first, or head the columns Label and Token."
+        raise FileError(path, f"has the label before the token. {remedy}")
     for block in blocks(chain(layout.lines, lines), separator, layout.start + 1):
         block = [(number, line) for number, line in block if line != layout.header and not _is_comment(line)]
         if not block:
