@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from mboe.core.errors import FileError
 from mboe.core.tables import Column, parse_table, read_table, reading, write_table
+from mboe.core.tables.ods import ods_bytes
 from mboe.core.text import nfd
 from mboe.transformation.examples import EXAMPLE_COLUMNS, Example, read_examples
 
@@ -71,6 +72,7 @@ LAYOUTS = {
     "other order": [row[::-1] for row in (HEADER, *ROWS)],
     "extra column": [[*HEADER, "Notas"], [*ROWS[0], "fácil"], ROWS[1]],
     "repeated header": [HEADER, ROWS[0], HEADER, ROWS[1]],
+    "header repeated in capitals": [HEADER, ROWS[0], [f"{name.upper()} " for name in HEADER], ROWS[1]],
     "decomposed": [[nfd(cell) for cell in row] for row in (["n", "Oración", "Cambio", "Respuesta"], *ROWS)],
     "loose tags": [
         HEADER,
@@ -129,6 +131,38 @@ def test_a_sentence_merged_down_several_rows_belongs_to_each():
     assert table.texts(Column("Source")) == ["Ou", "Ou"]
 
 
+def test_merged_cells_in_ods_count_too():
+    written = zipfile.ZipFile(
+        io.BytesIO(ods_bytes([[], ["", *HEADER[1:]], ["", "Ou", "A", "a"], ["", "", "B", "b"]]))
+    )
+    content = written.read("content.xml").decode()
+    content = content.replace("<table:table-row>", '<table:table-row table:number-rows-repeated="3">', 1)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in ("mimetype", "META-INF/manifest.xml"):
+            archive.writestr(name, written.read(name))
+        archive.writestr("content.xml", content.replace('="Ou"', '="Ou" table:number-rows-spanned="2"'))
+    assert table_of(file.getvalue()).texts(Column("Source")) == ["Ou", "Ou"]
+
+
+@pytest.mark.parametrize("made", [datetime.date(2026, 1, 2), datetime.time(1, 3), True])
+def test_a_date_that_a_spreadsheet_made_out_of_a_change_is_refused(made):
+    with pytest.raises(FileError, match=f"row 2: the spreadsheet turned the text under “Change” into {made}"):
+        examples_of(workbook_of({"One": [HEADER, [1, "Ou", made, "Oúta"]]}))
+
+
+def test_a_failed_formula_is_not_an_empty_cell():
+    table = table_of(workbook_of({"One": [HEADER, [1, "Ou", "A", "#NAME?"]]}))
+    assert table.texts(Column("Target")) == ["#NAME?"]
+
+
+def test_a_hidden_sheet_is_not_read():
+    workbook, file = openpyxl.load_workbook(io.BytesIO(workbook_of({"New": [HEADER, *ROWS]}))), io.BytesIO()
+    workbook.copy_worksheet(workbook["New"]).sheet_state = "hidden"
+    workbook.save(file)
+    assert examples_of(file.getvalue()) == EXPECTED
+
+
 def test_workbook_cells_keep_their_type():
     day = datetime.date(2026, 3, 1)
     table = table_of(workbook_of({"One": [[*HEADER, "Día"], [7, *ROWS[0][1:], day]]}))
@@ -163,6 +197,7 @@ def _zip_of_something_else():
         ("Source\tChange\nOu\tA\n", r"no column headed Target \(or Respuesta\).*Source \| Change"),
         ("Source,Change,Target\n", "a header but no rows"),
         ('Source,Change,Target\nOu,A,"Ndoúi\n', "row 2: has a quotation mark out of place"),
+        ("Source,Change,Target\nOu,A,b\nRespuesta,Cambio,Oración\nb,A,Ou", "row 3: is a second header"),
         ("Source,Change,Respuesta,Answer\nOu,A,b,c\n", "could each be Target"),
         (f"Source,Change,Target\n{'a' * 1001},A,b\n", "row 2: The sentence is over the limit of 1,000"),
         (f"Source\tChange\tTarget\n{'a' * 500_000}\tA\tb\n", "row 2: The sentence is over the limit"),

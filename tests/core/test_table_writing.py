@@ -13,7 +13,9 @@ from mboe.core.tables.formulas import shield, unshield
 
 SUFFIXES = [".tsv", ".csv", ".xlsx", ".ods"]
 FORMULAS = ["=1+1", "+SUM(A1)", "-pe", "@ana", " =A1", "'=A1"]
-cells = st.text("añë̠́g̃ '\"\t\n,;=+-@#<&\\1", max_size=12)
+cells = st.lists(st.sampled_from([*"añë̠́g̃ '\"\t\n,;|=+-@#<&\\1Ꮳ😀\u00a0", "_x000D_", "1/2"]), max_size=12).map(
+    "".join
+)
 # Separated text loses the space after a separator, and reads a quoted cell with a tab and a line end as rows.
 cells = cells.map(str.lstrip).filter(lambda text: not {"\t", "\n"} <= set(text))
 

@@ -13,9 +13,9 @@ from mboe.core.tables.sheets import (
     delimited_rows,
     split_line,
     too_many_cells,
-    workbook_sheets,
 )
 from mboe.core.tables.table import Cell, Column, Row, Table
+from mboe.core.tables.workbooks import workbook_sheets
 from mboe.core.text import listed, loose, shorten
 
 MAX_ROWS = 200_000
@@ -34,16 +34,44 @@ def parse_table(data: bytes, path: Path, columns: Sequence[Column], sheet: str |
     else:
         rows = _rows_of_text(decode(data, path), path, columns)
     header = [str(cell) for cell in next(rows).cells]
-    body = list(islice((row for row in rows if _width(row.cells)), MAX_ROWS + 1))
-    if len(body) > MAX_ROWS:
-        raise FileError(path, f"is over the limit of {MAX_ROWS:,} rows. Split it into smaller files.")
+    body = within_limit((row for row in rows if _width(row.cells)), path)
+    body = list(_without_headers(body, header, columns, path))
+    width = _width(header)
     for row in body:
-        if _width(row.cells) > len(header):
-            raise too_many_cells(path, row.number, _width(row.cells), len(header))
-    width = max([_width(header), *(_width(row.cells) for row in body)])
-    # Pages pasted together repeat the header.
-    body = [Row(row.number, (row.cells + [""] * width)[:width]) for row in body if row.cells != header]
-    return Table(path, header[:width], body)
+        if (filled := _width(row.cells)) > len(header):
+            raise too_many_cells(path, row.number, filled, len(header))
+        width = max(width, filled)
+    body = [Row(row.number, (row.cells + [""] * width)[:width]) for row in body]
+    return Table(path, header[:width], body, sheet or "")
+
+
+def within_limit(rows: Iterable[Row], path: Path) -> list[Row]:
+    found = list(islice(rows, MAX_ROWS + 1))
+    if len(found) > MAX_ROWS:
+        raise FileError(path, f"is over the limit of {MAX_ROWS:,} rows. Split it into smaller files.")
+    return found
+
+
+def _without_headers(
+    rows: Iterable[Row], header: Sequence[str], columns: Sequence[Column], path: Path
+) -> Iterator[Row]:
+    """Tables pasted together repeat the header. Under another one, the columns may mean something else."""
+    names = [*header, *(name for column in columns for name in (column.name, *column.aliases))]
+    words = {name.strip().lower() for name in names} - {""}
+    for row in rows:
+        if not words.isdisjoint([str(cell).strip().lower() for cell in row.cells]):
+            if _headings(row.cells) == _headings(header):
+                continue
+            # One heading alone may be a cell like any other.
+            if len(columns) > 1 and not _missing(row.cells, columns):
+                raise FileError(
+                    path, "is a second header, unlike the first. Keep one table on a sheet.", row=row.number
+                )
+        yield row
+
+
+def _headings(cells: Sequence[Cell]) -> list[str]:
+    return [loose(str(cell)) for cell in cells[: _width(cells)]]
 
 
 def _width(cells: Sequence[Cell]) -> int:

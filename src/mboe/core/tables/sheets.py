@@ -1,65 +1,15 @@
-"""A file's cells, before any header is found: a workbook's sheets, or text split at a separator."""
+"""A file's cells, before any header is found: text split at a separator."""
 
 import csv
-import io
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mboe.core.errors import FileError
 from mboe.core.tables.formulas import unshield
 from mboe.core.tables.table import Cell, Row
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
-Corner = tuple[int, int]  # row and column, from 0
-
 SEPARATORS = "\t,;|"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; XLS
-
-
-def workbook_sheets(data: bytes, path: Path) -> dict[str, Iterator[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
-
-    sheets = {}
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for name in workbook.sheet_names:
-            try:
-                sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-                sheets[name] = sheet, sheet.merged_cell_ranges
-            except MergedCellsNotSupported:  # ODS
-                sheets[name] = workbook.get_sheet_by_name(name, load_merged_cells=False), []
-    except CalamineError as error:
-        raise FileError(
-            path, "is damaged, locked with a password or not a spreadsheet. Save it again as XLSX or ODS."
-        ) from error
-    return {name: _rows(sheet, merged) for name, (sheet, merged) in sheets.items() if sheet.height}
-
-
-def _rows(sheet: "CalamineSheet", merged: Iterable[tuple[Corner, Corner]]) -> Iterator[Row]:
-    """A cell merged down several rows, such as one sentence beside its changes, belongs to each of them."""
-    first_column = sheet.start[1] if sheet.start else 0
-    merged_until = defaultdict(list)
-    for (top, column), (bottom, _) in merged:
-        merged_until[top].append((column - first_column, bottom))
-    carried: dict[int, tuple[Cell, int]] = {}
-    for index, stored in enumerate(sheet.iter_rows()):
-        cells = [_whole(cell) for cell in stored]
-        carried = {column: held for column, held in carried.items() if held[1] >= index}
-        # A merge that runs past the table's last row adds no rows.
-        if any(cell != "" for cell in cells):
-            for column, (value, _) in carried.items():
-                cells[column] = value
-        carried |= {c: (cells[c], bottom) for c, bottom in merged_until.get(index, ()) if 0 <= c < len(cells)}
-        yield Row(index + 1, cells)
-
-
-def _whole(cell: Cell) -> Cell:
-    """Workbooks store 7 as 7.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
 def split_line(line: str, separator: str) -> list[Cell]:

@@ -10,6 +10,8 @@ from mboe.core.text import listed, loose
 
 # Workbook cells keep their type, so that a date or a number in an extra column is written back as one.
 Cell = str | int | float | bool | datetime.date | datetime.time | datetime.timedelta
+# What 1/2, 1:3 and true become when they are typed into a spreadsheet.
+_MADE_OUT_OF_TEXT = (datetime.date, datetime.time, datetime.timedelta, bool)
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,16 @@ class Column:
 
     name: str
     aliases: tuple[str, ...] = ()
+    any_value: bool = False  # whether it may hold dates, times and TRUE or FALSE
+
+    @property
+    def loose_names(self) -> set[str]:
+        return set(map(loose, (self.name, *self.aliases)))
 
     def positions(self, header: Sequence[Cell]) -> list[int]:
         """Where it stands in a header. Its own name wins over an alias."""
         headings = [loose(str(heading)) for heading in header]
-        for names in ({loose(self.name)}, set(map(loose, self.aliases))):
+        for names in ({loose(self.name)}, self.loose_names):
             if found := [position for position, heading in enumerate(headings) if heading in names]:
                 return found
         return []
@@ -39,6 +46,7 @@ class Table:
     path: Path
     header: list[str]
     rows: list[Row]  # each as wide as the header
+    sheet: str = ""  # the one that was asked for, if any
 
     def has(self, column: Column) -> bool:
         return bool(column.positions(self.header))
@@ -50,4 +58,16 @@ class Table:
             raise FileError(
                 self.path, f"the columns {headings} could each be {column.name}. Rename all but one."
             )
+        for row in () if column.any_value else self.rows:
+            if isinstance(cell := row.cells[position], _MADE_OUT_OF_TEXT):
+                raise FileError(
+                    self.path,
+                    f"the spreadsheet turned the text under “{self.header[position]}” into {cell}. "
+                    "Format that column as text, and type the cell again.",
+                    row=row.number,
+                )
         return [str(row.cells[position]) for row in self.rows]
+
+    def texts_or_blanks(self, column: Column) -> list[str]:
+        """For a column that may be left out."""
+        return self.texts(column) if self.has(column) else [""] * len(self.rows)

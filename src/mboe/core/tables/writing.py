@@ -3,20 +3,19 @@
 import csv
 import datetime
 import io
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mboe.core.errors import FileError
 from mboe.core.files import atomic_path
 from mboe.core.tables.formulas import shield
+from mboe.core.tables.ods import ods_bytes
 from mboe.core.tables.table import Cell
 from mboe.core.text import listed
 
 Grid = Sequence[Sequence[Cell]]  # the header, then the rows
 
 _MAX_XLSX_CELL = 32_767
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -67,30 +66,11 @@ def _xlsx(grid: Grid) -> bytes:
     return file.getvalue()
 
 
-def _ods(grid: Grid) -> bytes:
-    import odfdo
-
-    document = odfdo.Document("spreadsheet")
-    document.body.clear()
-    table = odfdo.Table("Sheet1")
-    for number, cells in enumerate(grid, 1):
-        if any(isinstance(cell, str) and _NOT_IN_XML.search(cell) for cell in cells):
-            raise ValueError(f"a cell of row {number} has a control character")
-        row = odfdo.Row()
-        # ODS has no time of day apart from a date, so one is written as it reads.
-        row.extend_cells([odfdo.Cell(str(c) if isinstance(c, datetime.time) else c) for c in cells])
-        table.append_row(row, clone=False)
-    document.body.append(table)
-    file = io.BytesIO()
-    document.save(file)
-    return file.getvalue()
-
-
 _FORMATS: dict[str, Callable[[Grid], bytes]] = {
     ".tsv": _tsv,
     ".csv": _csv,
     ".xlsx": _xlsx,
-    ".ods": _ods,
+    ".ods": ods_bytes,
     ".txt": _tsv,
 }
 
