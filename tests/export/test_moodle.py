@@ -109,6 +109,11 @@ def test_markup_in_choices_stays_text(moodle):
     assert {html.unescape(choice) for choice, _ in parsed[0].answers} == {"Ou", *targets}
 
 
+def test_moodles_one_answer_box_takes_the_place_of_a_gap_only_if_there_is_no_other(moodle):
+    _, parsed = moodle([["Che ou", "A", "Che oho"], ["Che ko ou", "B", "Nde ko reju"]], kinds="gap")
+    assert {found.name[-1]: len(re.findall("_{5,}", found.html)) for found in parsed} == {"A": 1, "B": 0}
+
+
 def test_an_asterisk_is_no_wildcard(moodle):
     _, (found,) = moodle([["Ou", "A", "*ou"]])
     assert found.accepts("*ou")

@@ -106,3 +106,22 @@ def test_a_failed_key_leaves_the_earlier_sheet(tmp_path):
     with pytest.raises(mboe.MboeError, match=r"out-key\.pdf: cannot be written"):
         mboe.lesson(table(tmp_path, GUARANI), tmp_path / "out.pdf")
     assert (tmp_path / "out.pdf").read_text() == "earlier"
+
+
+def test_a_file_that_only_has_the_keys_name_is_left_alone(tmp_path):
+    (tmp_path / "out-key.pdf").write_text("mine")
+    with pytest.raises(mboe.MboeError, match="is where the answer key would go"):
+        mboe.lesson(table(tmp_path, GUARANI), tmp_path / "out.pdf")
+    assert (tmp_path / "out-key.pdf").read_text() == "mine"
+
+
+def test_a_letter_that_no_font_has_is_not_printed_as_a_box(tmp_path):
+    with pytest.raises(mboe.MboeError, match="Install a font"):
+        mboe.lesson(table(tmp_path, [["Ou", "A", "Ou \u0378"]]), tmp_path / "out.pdf")
+    assert not list(tmp_path.glob("*.pdf"))
+
+
+def test_too_long_a_sheet_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("mboe.export.formats.MAX_PRINTED_EXERCISES", 2)
+    with pytest.raises(mboe.MboeError, match="at most 2 exercises"):
+        mboe.lesson(table(tmp_path, GUARANI), tmp_path / "out.pdf")

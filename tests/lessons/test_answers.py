@@ -21,8 +21,9 @@ def test_shared_cases(lang, typed, answers, expected):
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [
-        ("(Che) aguata", ["Che aguata", "aguata"]),
-        ("Aguata (che).", ["Aguata che.", "Aguata."]),
+        ("(Che) aguata", ["Aguata"]),
+        ("Aguata (che).", ["Aguata."]),
+        ("Aguata.(Yo camino)", ["Aguata."]),
         ("Che aguata kuri - Che aguatákuri", ["Che aguata kuri", "Che aguatákuri"]),
         ("Ejúke ko'ápe - he'i che sy", ["Ejúke ko'ápe - he'i che sy"]),
         ("(Aguata)", ["Aguata"]),
@@ -31,6 +32,10 @@ def test_shared_cases(lang, typed, answers, expected):
 def test_optional_words_and_other_wordings(answer, expected):
     assert wordings([answer]) == expected
     assert all(mboe.check_answer(text, answer).right for text in [answer, *expected])
+
+
+def test_words_in_brackets_may_be_typed():
+    assert mboe.check_answer("che aguata", "(Che) aguata").right
 
 
 def test_keys_cover_the_text():

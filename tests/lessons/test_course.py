@@ -1,7 +1,9 @@
 import shutil
 import sqlite3
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -75,6 +77,24 @@ def test_a_typo_mended_in_the_table_is_mended_in_the_course(tmp_path):
     assert [[int(e.id), e.source, "A", *e.answers] for e in course.entries()] == mended
     other = table(tmp_path, [[2, "Aju", "A", "Ou"]], "other.tsv", header)
     assert mboe.import_rows(course, other) == ImportReport(added=1)
+
+
+def test_an_answer_that_left_the_table_leaves_the_lessons(course, tmp_path):
+    decided = course.entries()[3]
+    course.correct(decided.id, decided.revision, ["Roguata"])
+    blanked, retyped = [*GUARANI[0][:2], ""], ["Che aguata ápe", *GUARANI[1][1:]]
+    later = table(tmp_path, [blanked, retyped, *GUARANI[4:]], "rows (1).xlsx")
+    assert mboe.import_rows(course, later) == ImportReport(added=1, unchanged=12, withdrawn=3)
+    assert [entry.status for entry in course.entries()[:5]] == ["pending"] * 3 + ["corrected", "given"]
+    assert course.undo("1", course.entry("1").revision).answers == (GUARANI[0][2],)
+    assert mboe.import_rows(course, tmp_path / "rows.tsv").updated == 2
+
+
+def test_another_table_withdraws_no_answer(course, tmp_path):
+    same_name = table(tmp_path, [[*GUARANI[0][:2], ""], ["Ake", "A", "Oke"]])
+    assert mboe.import_rows(course, same_name) == ImportReport(added=1, unchanged=1)
+    sentences_only = table(tmp_path, [row[:2] for row in GUARANI], header=HEADER[:2])
+    assert mboe.import_rows(course, sentences_only) == ImportReport(unchanged=15)
 
 
 def test_a_sentence_mended_in_the_course_is_reviewed_again_and_not_imported_again(course, tmp_path):
@@ -188,6 +208,12 @@ def sql(statement):
         (sql("PRAGMA application_id = 0"), "is not a course"),
         (sql("DELETE FROM settings"), "damaged"),
         (sql("UPDATE entries SET answers = '['"), "damaged"),
+        (sql("UPDATE entries SET answers = '[1]'"), "damaged"),
+        (sql("UPDATE entries SET status = 'rejected'"), "damaged"),
+        (sql("UPDATE entries SET source = x'00'"), "damaged"),
+        (sql("UPDATE settings SET value = x'00' WHERE name = 'language'"), "damaged"),
+        (sql("CREATE TRIGGER t AFTER UPDATE ON entries BEGIN DELETE FROM history; END"), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-100]), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
         (lambda path: path.write_text("Source\tChange" * 99), "not a course"),
         (Path.unlink, "is not there"),
@@ -197,6 +223,40 @@ def test_a_bad_file_gets_a_message(damage, message, course):
     damage(course.path)
     with pytest.raises(mboe.MboeError, match=message):
         mboe.open_course(course.path).entries()
+
+
+def test_a_learner_that_downloads_is_refused_and_is_not_obeyed_in_a_file(course, tmp_path):
+    with pytest.raises(mboe.MboeError, match="A course learns with"):
+        mboe.create_course(tmp_path / "new.mboe", learner="sicl")
+    sql("UPDATE settings SET value = 'sicl' WHERE name = 'learner'")(course.path)
+    sql("DELETE FROM entries WHERE id > 2")(course.path)
+    mboe.retrain(mboe.open_course(course.path))
+    assert models.stored_model(course, "trained").manifest.learner == "combined"
+
+
+def test_two_programs_deciding_at_once_lose_nothing(course):
+    def decide(name):
+        own, won = mboe.open_course(course.path), {}
+        for entry in seen:
+            with suppress(StaleDecision):
+                won[entry.id] = own.correct(entry.id, entry.revision, [name]).answers
+        return won
+
+    seen = course.entries()
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(decide, ["Uno", "Dos"])
+    assert first.keys().isdisjoint(second)
+    assert first | second == {entry.id: entry.answers for entry in course.entries()}
+
+
+def test_a_full_disk_leaves_the_course_as_it_was(course, tmp_path, run_mboe):
+    resource = pytest.importorskip("resource")
+    before, size = course.entries(), course.path.stat().st_size
+    more = table(tmp_path, [[f"Ake {'a' * n}", "A", "Oke"] for n in range(300)], f"{course.path.stem}.tsv")
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+    result = run_mboe("serve", more, "--port", 0, preexec_fn=limit, timeout=60)
+    assert (result.returncode, "on a disk with room" in result.stderr) == (1, True)
+    assert course.entries() == before
 
 
 def test_a_new_course_never_replaces_a_file(course):
@@ -221,3 +281,30 @@ def test_a_course_of_format_1_opens_whole(tmp_path):
     mboe.retrain(course)
     assert last(course).suggestion.text == "Nde repuka"
     assert len(mboe.lesson(course).questions) == 3
+
+
+@pytest.fixture
+def with_models(tmp_path):
+    return Path(shutil.copy(Path(__file__).with_name("format-1-with-models.mboe"), tmp_path))
+
+
+def test_the_models_in_a_course_of_format_1_open_and_answer(with_models):
+    course = mboe.open_course(with_models)
+    counts = [models.stored_model(course, role).example_count for role in ("base", "trained", "extra")]
+    assert counts == [4, 5, 5]
+    course.add(["Che ajeroky"], [("PERSON:2_SI",), ("DESEO",)])
+    mboe.suggest(course)
+    assert [entry.suggested for entry in course.entries([Status.PENDING])] == [
+        ("Che añanise",),
+        ("Nde rejeroky",),
+        ("Che ajerokyse",),
+    ]
+
+
+def test_a_damaged_model_in_a_course_is_named_and_costs_no_answer(with_models):
+    sql("UPDATE model_files SET data = substr(data, 2) WHERE name = 'words.safetensors'")(with_models)
+    course = mboe.open_course(with_models)
+    course.add(["Che ajeroky"], [("DESEO",)])
+    with pytest.raises(mboe.MboeError, match=r"holds a model that cannot be opened.*cut short or edited"):
+        mboe.suggest(course)
+    assert len(mboe.lesson(course).questions) == 5

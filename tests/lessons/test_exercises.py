@@ -72,6 +72,15 @@ def test_a_line_break_in_a_cell_separates_wordings_but_not_the_halves_of_a_sente
     lesson = make(rows, kinds="apply")
     assert question_for(lesson, "A").answers == ("Che aguata kuri", "Che aguatákuri")
     assert question_for(lesson, "B").answers == ("Che aguata ko'ẽrõ",)
+    with pytest.raises(mboe.MboeError, match="row 2: The answer has several lines"):
+        make([["Aju", "A", "Che aguata kuri\nYo caminé"]])
+
+
+@pytest.mark.parametrize("kind", ["gap", "choice", "name", "order"])
+def test_a_translation_in_brackets_never_becomes_part_of_a_sentence(kind, make):
+    lesson = make([[source, change, f"{target} (aquí)"] for source, change, target in GUARANI], kinds=kind)
+    for _, question in lesson.questions:
+        assert "aquí" not in repr([question.solution, question.choices, question.details("_")])
 
 
 def test_gaps_are_the_changed_words(make):
@@ -102,6 +111,30 @@ def test_a_distractor_is_never_also_right(make):
     assert set(sentences) == {"Ha'e oguata ko'ápe", "Nde reguata ko'ápe", "Che aguata ko'ápe"}
     names = question_for(make(rows, kinds="name"), "PERSON:3_SI").choices
     assert set(names) == {"person: third singular (he, she)", "person: second singular (you)"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "alike"),
+    [
+        ("pasado", "pasado narrativo"),
+        ("negativa", "Negación"),
+        ("pasado, negativo", "negativo y pasado"),
+        ("PERSON:1_PL", "PERSON:1_PL_INC"),
+        ("MODE:IMP", "MOOD:IMP"),
+    ],
+)
+def test_a_change_that_reads_as_the_one_asked_for_gives_no_distractor(asked, alike, make):
+    rows = [["Ou", asked, "Uno"], ["Ou", alike, "Dos"], ["Ou", "futuro", "Tres"], ["Uno", alike, "Cuatro"]]
+    choices = {q.solution: set(q.choices) for _, q in make(rows, kinds="choice").questions}
+    assert choices["Uno"] == {"Uno", "Tres", "Ou"}
+    assert "Uno" not in choices["Dos"]
+    names = {q.result: q.choices for _, q in make(rows, kinds="name").questions}
+    assert len(names["Dos"]) == 2
+
+
+def test_a_form_that_shares_a_wording_with_the_answer_is_no_distractor(make):
+    rows = [*GUARANI[1:3], [GUARANI[1][2], "FOCUS", f"Reguata ko'ápe | {GUARANI[1][2]}"]]
+    assert "Reguata ko'ápe" not in question_for(make(rows, kinds="choice"), "PERSON:2_SI").choices
 
 
 def test_part_of_a_change_is_no_wrong_name_for_it(make):
@@ -164,6 +197,33 @@ def test_predictions_stay_out_by_default(make):
     assert not any(word in repr(lesson.exercises) for word in ("predicted", "ignored", "rejected"))
 
 
+@pytest.mark.parametrize(
+    ("review", "used"), [(True, 2), (False, 1), ("✔️", 2), ("❌", 1), ("VERDADERO", 2), ("No", 1)]
+)
+def test_a_tick_or_a_cross_is_a_review(review, used, tmp_path):
+    rows = table(tmp_path, [[*GUARANI[0], ""], [*GUARANI[1], review]], "a.xlsx", [*HEADER, "Aprobada"])
+    assert len(mboe.lesson(rows).questions) == used
+
+
+@pytest.mark.parametrize(
+    ("header", "last", "message"),
+    [
+        ([*HEADER, "Review"], "?", "row 2: The review “\\?” is not"),
+        ([*HEADER, "¿Revisado?"], "no", "“¿Revisado\\?” may be meant as Review"),
+        ([*HEADER[:2], "Respuesta (guaraní)", "Nota"], "", "may be meant as Target"),
+    ],
+)
+def test_what_may_bar_or_give_an_answer_is_never_passed_over(header, last, message, make):
+    with pytest.raises(mboe.MboeError, match=message):
+        make([[*GUARANI[0], last]], header)
+
+
+def test_rows_that_are_only_numbered_and_a_unit_beside_the_topic_do_no_harm(make):
+    rows = [[1, *GUARANI[0], "Unidad 1", "Verbos"], [2], [3, "", "", "", "Unidad 2"]]
+    assert len(make(rows, ["N°", *HEADER, "Unidad", "Tema"], topics="Verbos").questions) == 1
+    assert len(make(rows, ["N°", *HEADER, "Unidad", "Nota"], topics="Unidad 1").questions) == 1
+
+
 def test_predictions_come_in_marked_and_are_no_checked_questions_distractors(make):
     lesson = make(MIXED, PREDICTED, kinds="choice", include_unreviewed=True)
     assert [(q.solution, q.unreviewed) for _, q in lesson.questions if "Ore predicted" in q.choices] == [
@@ -175,7 +235,7 @@ def test_predictions_come_in_marked_and_are_no_checked_questions_distractors(mak
 def test_a_model_fills_in_only_on_request(make):
     model = mboe.train_transform(map(tuple, GUARANI), learner="edit-tree")
     rows = [GUARANI[0][:2]]
-    with pytest.raises(mboe.MboeError, match=r"mboe serve.*--include-unreviewed"):
+    with pytest.raises(mboe.MboeError, match=r"mboe serve.* --lang gn`.*--include-unreviewed"):
         make(rows, HEADER[:2], model=model)
     assert make(rows, HEADER[:2], model=model, include_unreviewed=True).unreviewed == 1
 

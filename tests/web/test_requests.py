@@ -59,6 +59,13 @@ def test_other_sites_are_refused(headers, client, course):
     assert client.get("/", headers=headers).status_code == (200 if "Sec-Fetch-Site" in headers else 403)
 
 
+def test_a_tab_of_another_course_with_the_same_name_decides_nothing(client, course):
+    assert f'name="course_id" value="{course.id}"' in client.get(f"{COURSE}/review").text
+    decision = {"action": "approve", "revision": 1, "text": "Ou", "course_id": "another"}
+    assert "es de otro curso" in problem(client.post(f"{COURSE}/entries/16", data=decision))
+    assert course.entry("16").status == "pending"
+
+
 def test_uploads_are_limited(client):
     response = client.post(f"{COURSE}/import", files={"file": ("big.tsv", b"a" * 10_000_001)})
     assert (response.status_code, "10 MB" in problem(response)) == (413, True)
@@ -78,12 +85,12 @@ def test_only_the_courses_are_reachable(path, client):
         ("Source,Change\n", "ninguna fila"),
         ("Source,Change\nKë? ye',A", "fila 2: “Kë? ye'” tiene una letra dañada"),
         ("Source,Change\nK\ufffd,A", "letra dañada"),
-        ("Source,Change\n,A", "La oración está vacía"),
+        ("Source,Change\n,A", "Falta la oración"),
         ("Source,Change\nOu,", "Falta el cambio"),
         ("Source,Change\nOu,A:", "está incompleta"),
         ("Source,Change\nOu,A\x01", "carácter invisible"),
         ("Source;Change\nOu;A:B,A:C", "A:B y A:C se contradicen"),
-        (f"Source,Change\n{'a' * 1001},A", "límite de 1,000"),
+        (f"Source,Change\n{'a' * 1001},A", "límite de 1 000"),
         ("Source,Change\nOu,A,B", "tiene 3 celdas"),
         ('Source,Change\n"Ou,A', "comillas"),
         ("Source,Change,Review\nOu,A,quizá", "“quizá” no es aprobada"),
@@ -103,7 +110,7 @@ def test_a_bad_spreadsheet_is_explained_in_spanish_and_makes_no_course(contents,
 
 def test_a_mistake_in_added_sentences_names_its_line_and_keeps_the_form(client, course):
     response = client.post(f"{COURSE}/add", data={"sentences": "Che ake\n???", "tags": ["TYPE:NEG"]})
-    assert problem(response).startswith("Línea 2: La oración está vacía")
+    assert problem(response).startswith("Línea 2: Falta la oración")
     assert "Che ake\n???" in response.text
     assert 'value="TYPE:NEG" checked' in response.text
     assert course.counts().total() == 16
@@ -124,11 +131,15 @@ def test_changes_can_be_combined(client, course):
 def test_a_suggestion_shows_its_confidence_alternatives_and_explanation(client, course):
     explanation = {"es": ["Cambia <a->."], "en": ["Changes <a->."]}
     found = Suggestion(
-        text="Ha'e opuka", confidence=0.999, alternatives=[("Opuka", 0.2)], explanation=explanation
+        text="Ha'e opuka",
+        confidence=0.999,
+        alternatives=[("Opuka", 0.2), ("Puka", 0.001)],
+        explanation=explanation,
     )
     course.store_suggestions([(course.entry("16"), found)])
     page = client.get(f"{COURSE}/review").text
     assert all(text in page for text in ("confianza 99%", "<mark>Opuka</mark>", "20%", "Cambia &lt;a-&gt;."))
+    assert "Puka" not in page
     assert "Changes &lt;a-&gt;." in client.get(f"{COURSE}/review", headers={"Accept-Language": "en-GB"}).text
 
 

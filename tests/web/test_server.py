@@ -55,3 +55,10 @@ def test_mistakes_get_a_message_and_leave_no_course(tmp_path, run_mboe):
             result = run_mboe("serve", *arguments, timeout=60)
             assert (result.returncode, message in result.stderr) == (1, True), result.stderr
     assert sorted(tmp_path.iterdir()) == [course, damaged]
+
+
+def test_the_command_that_made_a_course_opens_it_again(tmp_path):
+    model = mboe.train_transform(map(tuple, GUARANI), tmp_path / "model", learner="edit-tree")
+    mboe.create_course(tmp_path / "a.mboe", model=model)
+    with serving(tmp_path / "a.mboe", "--model", tmp_path / "model") as server:
+        assert server.url.endswith("/a.mboe/review")

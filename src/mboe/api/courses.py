@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from mboe.api.transformation import ModelChoice, check_output, load_transform
-from mboe.core.errors import FileError
+from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
 from mboe.core.languages import find_language
 from mboe.core.tables import read_table, write_table
+from mboe.core.text import listed
 from mboe.lessons.course import Course, ImportReport, models
 from mboe.lessons.entries import FIND_LOAN, READY
 from mboe.lessons.entry_tables import NEEDED_COLUMNS, entries_grid
-from mboe.transformation.learner import learner_class
+from mboe.lessons.suggester import COURSE_LEARNERS
 
 
 def create_course(
@@ -27,12 +28,13 @@ def create_course(
     """
     base = None if model is None else load_transform(model=model)
     lang = lang or (base.manifest.language if base else None)
-    if learner is not None:
-        learner_class(learner)
-    course = Course.create(Path(path), title, find_language(lang) if lang else None, learner)
-    if base is not None:
-        models.store_models(course, {"base": base})
-    return course
+    if learner not in (None, *COURSE_LEARNERS):
+        raise MboeError(
+            f"A course learns with {listed(COURSE_LEARNERS, 'or')}. For another learner, train a model with "
+            "`mboe train transform` and give it with --model."
+        )
+    language = find_language(lang) if lang else None
+    return Course.create(Path(path), title, language, learner, models.files_of({"base": base}))
 
 
 def open_course(path: StrPath) -> Course:

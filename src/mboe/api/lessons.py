@@ -8,12 +8,12 @@ from mboe.api.suggestions import suggester_of, suggestions_for
 from mboe.api.tagging import read_documents, tag_texts
 from mboe.api.transformation import ModelChoice, check_output, load_transform
 from mboe.core.errors import FileError, MboeError
-from mboe.core.files import StrPath, refuse_to_overwrite
+from mboe.core.files import StrPath
 from mboe.core.languages import Language, find_language, spelling_of
 from mboe.core.progress import Progress, silent
 from mboe.core.tables import read_table, write_table
 from mboe.core.text import nfc
-from mboe.export.formats import files_of, format_of, write_lesson
+from mboe.export.formats import check_lesson_output, format_of, write_lesson
 from mboe.lessons import answers as checking
 from mboe.lessons.course import Course, is_course
 from mboe.lessons.entries import FIND_LOAN, Entry, Status, parse_label
@@ -23,7 +23,7 @@ from mboe.lessons.planning import Material, Plan, parse_kinds, plan_lesson
 from mboe.lessons.real_text import Pick
 from mboe.lessons.real_text import pick_sentences as picks_of
 from mboe.lessons.suggester import Suggester
-from mboe.transformation.examples import SOURCE
+from mboe.transformation.examples import EXAMPLE_COLUMNS
 from mboe.transformation.model import TransformModel
 
 
@@ -49,8 +49,8 @@ def lesson(
     the rest, and each is marked.
     """
     path = rows.path if isinstance(rows, Course) else Path(rows)
-    for file in files_of(Path(output)) if output is not None else ():
-        refuse_to_overwrite(file, path)
+    if output is not None:
+        check_lesson_output(Path(output), path)
     usual = tuple(Kind) if output is None else format_of(Path(output)).usual_kinds
     plan = Plan(
         parse_kinds(_several(kinds)) or usual, _several(topics), count, seed, locale, include_unreviewed
@@ -103,7 +103,9 @@ def pick_sentences(
         )
         write_table(Path(output), entries_grid(entries))
     elif output is not None:
-        write_table(Path(output), [[SOURCE.name, "Change", "Target"], *([pick.sentence] for pick in picks)])
+        write_table(
+            Path(output), [[column.name for column in EXAMPLE_COLUMNS], *([pick.sentence] for pick in picks)]
+        )
     return picks
 
 
@@ -111,15 +113,17 @@ def _several(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _how_to_review(path: Path) -> str:
-    return f'Review with `mboe serve "{path}"`, or add --include-unreviewed to use predictions, each marked.'
+def _review_command(path: Path, language: Language | None = None, sheet: str | None = None) -> str:
+    """A course keeps the language that it was made with, so the command must not leave it out."""
+    options = [f"--lang {language.code}" if language else "", f'--sheet "{sheet}"' if sheet else ""]
+    return " ".join(filter(None, [f'mboe serve "{path}"', *options]))
 
 
 def _of_course(course: Course, language: Language | None) -> Material:
     if language and course.language and language != course.language:
         raise FileError(course.path, f"is a {course.language.name} course. Leave out --lang.")
     return Material(
-        course.id, course.title, course.language or language, course.entries(), _how_to_review(course.path)
+        course.id, course.title, course.language or language, course.entries(), _review_command(course.path)
     )
 
 
@@ -134,8 +138,8 @@ def _of_table(path: Path, language: Language | None, sheet: str | None) -> Mater
         ) from error
     entries = [found.entry for found in read_entries(table, language)]
     name = nfc(path.stem)
-    how = f"Write answers in a Target column. {_how_to_review(path).replace('Review', 'Or review', 1)}"
-    return Material(f"{name}/{sheet or ''}", parse_label(name[:100], "file name"), language, entries, how)
+    review = _review_command(path, language, sheet)
+    return Material(f"{name}/{sheet or ''}", parse_label(name[:100], "file name"), language, entries, review)
 
 
 def _with_suggestions(

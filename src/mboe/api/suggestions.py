@@ -47,7 +47,7 @@ def suggest_for(course: Course, entries: Sequence[Entry], progress: Progress = s
         course.store_suggestions(
             (entry, found)
             for entry, found in zip(batch, suggestions_for(batch, suggester), strict=True)
-            if found.text or not (entry.suggestion and entry.suggestion.text)
+            if found.text or not entry.suggested
         )
 
 

@@ -67,4 +67,4 @@ def lesson(
     if made.unreviewed:
         say(f"Unreviewed predictions, each marked: {made.unreviewed:,}. Many may be wrong.")
     if made.awaiting_review:
-        say(f'Unchecked rows left out: {made.awaiting_review:,}. Review them with `mboe serve "{rows}"`.')
+        say(f"Unchecked rows left out: {made.awaiting_review:,}. Review them with `{made.review_command}`.")

@@ -23,7 +23,10 @@ def serve(
     ] = None,
     learner: Annotated[
         str | None,
-        Option(metavar="NAME", help="For a new course: learn from its answers alone, with this learner."),
+        Option(
+            metavar="NAME",
+            help="For a new course: learn from its answers alone: combined, edits or edit-tree.",
+        ),
     ] = None,
     sheet: Sheet = None,
     port: Annotated[

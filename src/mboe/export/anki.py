@@ -12,7 +12,7 @@ from itertools import count
 import genanki
 
 from mboe.export import assets
-from mboe.export.markup import as_html, details, paragraphs
+from mboe.export.markup import as_html, paragraphs
 from mboe.lessons.exercises import Lesson
 
 # Anki updates a note only while its note type keeps this id and these fields.
@@ -23,6 +23,7 @@ _FRONT = (
     '<p class="sentence">{{Sentence}}</p><p class="change">{{Change}}</p>{{Details}}'
 )
 _BACK = '{{FrontSide}}<hr id="answer"><p class="sentence">{{Answer}}</p>'
+_GAP = "_" * 10
 _FONT = "_mboe-andika.woff2"  # the underscore keeps Anki from deleting it as unused
 _STYLE = f"""@font-face {{ font-family: "mboe Andika"; src: url("{_FONT}"); }}
 .card {{ font: 20px/1.6 "mboe Andika", sans-serif; text-align: center; }}
@@ -43,7 +44,7 @@ def render(lesson: Lesson) -> bytes:
     for position, (exercise, question) in enumerate(lesson.questions, 1):
         fields = [
             *map(as_html, (exercise.sentence, question.change, lesson.instruction(exercise.kind))),
-            paragraphs([*details(question), *question.choices]),
+            paragraphs([*question.details(_GAP), *question.choices]),
             as_html(question.solution),
             lesson.phrases["unreviewed_note"] if question.unreviewed else "",
         ]

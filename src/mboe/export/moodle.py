@@ -7,9 +7,9 @@ from itertools import product
 from mboe.core.languages import spelling_of
 from mboe.core.spelling import Spelling
 from mboe.core.text import APOSTROPHES, nfc, nfd
-from mboe.export.markup import as_html, paragraphs, question_html
+from mboe.export.markup import as_html, paragraphs
 from mboe.lessons.answers import answer_key, without_full_stop
-from mboe.lessons.exercises import Lesson
+from mboe.lessons.exercises import Exercise, Lesson, Question
 
 # Moodle ignores case, so the capital saltillo needs no answer of its own.
 _APOSTROPHES = list(dict.fromkeys(APOSTROPHES.lower()))
@@ -32,11 +32,22 @@ def moodle_questions(lesson: Lesson) -> Iterator[MoodleQuestion]:
         yield MoodleQuestion(
             # Moodle sorts by name, and learners do not see it.
             name=f"{mark}{lesson.title} {number:0{len(str(len(questions)))}} {question.tags}",
-            html=question_html(lesson, exercise, question),
+            html=_question_html(lesson, exercise, question),
             feedback_html=paragraphs([f"{lesson.phrases['right_answer']}: {question.solution}"]),
             choices=[(as_html(choice), choice in question.answers) for choice in question.choices],
             patterns=[answer.replace("*", r"\*") for answer in typed],
         )
+
+
+def _question_html(lesson: Lesson, exercise: Exercise, question: Question) -> str:
+    warning = lesson.phrases["unreviewed_note"] if question.unreviewed else ""
+    # Moodle puts its one answer box in the first run of five underscores or more, which suits only one gap.
+    gap = "_" * (4 if question.frame[2:] else 24)
+    return (
+        paragraphs([warning, lesson.instruction(exercise.kind)])
+        + f"<p><strong>{as_html(exercise.sentence)}</strong></p>"
+        + paragraphs([question.change, *question.details(gap)])
+    )
 
 
 def _spellings(answers: Sequence[str], spelling: Spelling) -> list[str]:

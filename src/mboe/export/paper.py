@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from mboe.lessons.exercises import Lesson, Question
 from mboe.lessons.phrases import language_name
 
-GAP = "_" * 16
+_GAP = "_" * 22
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Task:
     letter: str  # of a table's row
     change: str
     mark: str
+    result: str  # the changed sentence, where the change is to be named
     lines: list[str]  # printed under the change
     write_in: bool  # whether it needs a line to write on
     solution: str
@@ -51,17 +52,18 @@ def paper_of(lesson: Lesson, *, key: bool) -> Paper:
     phrases, numbers = lesson.phrases, count(1)
 
     def task(question: Question, letter: str) -> Task:
-        lines = [f"→ {question.result}"] if question.result else []
-        lines += [
-            f"{label})  {choice}" for label, choice in zip(ascii_lowercase, question.choices, strict=False)
-        ]
-        lines += filter(None, ["   /   ".join(question.words), GAP.join(question.frame)])
-        solution = question.solution
-        if question.choices:
-            solution = f"{ascii_lowercase[question.choices.index(solution)]})  {solution}"
-        mark = phrases["unreviewed"] if question.unreviewed else ""
-        write_in = not (question.choices or question.frame)
-        return Task(letter, question.change, mark, lines, write_in, solution if key else "")
+        choices = {choice: f"{ascii_lowercase[at]})  {choice}" for at, choice in enumerate(question.choices)}
+        # A table's column needs no label.
+        label = "" if letter or key else f"{phrases['change']}: "
+        return Task(
+            letter=letter,
+            change=question.change and label + question.change,
+            mark=phrases["unreviewed"] if question.unreviewed else "",
+            result=question.result,
+            lines=[*question.details(_GAP), *choices.values()],
+            write_in=not (question.choices or question.frame),
+            solution=choices.get(question.solution, question.solution) if key else "",
+        )
 
     sections = []
     for kind, exercises in lesson.sections:

@@ -22,10 +22,10 @@
   h(0.5em)
   box(stroke: 0.7pt, inset: (x: 3pt), outset: (y: 3pt), text(8pt, task.mark))
 }
-#let change(task) = text(10pt, grey, task.change) + mark(task)
+#let change(task) = text(10.5pt, green, task.change) + mark(task)
 
 #let rows(item) = table(
-  columns: (auto, 1fr, 1fr),
+  columns: (auto, 2fr, 3fr),
   stroke: (x, y) => (y: rule, left: if x != 1 { rule }, right: if x == 2 { rule }),
   inset: (x: 6pt, y: if paper.is_key { 7pt } else { 10pt }),
   align: horizon,
@@ -36,7 +36,8 @@
   let task = item.tasks.first()
   if paper.is_key {
     par(task.solution + mark(task))
-    par(leading: 0.6em, text(9pt, grey, (item.sentence, task.change).filter(part => part != "").join("  ·  ")))
+    let asked = item.sentence + if task.result != "" { "  →  " + task.result } else if task.change != "" { "  ·  " + task.change }
+    par(leading: 0.6em, text(9pt, grey, asked))
   } else {
     par(item.sentence)
     if task.change + task.mark != "" { par(leading: 0.6em, change(task)) }

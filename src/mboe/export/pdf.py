@@ -6,6 +6,7 @@ from pathlib import Path
 
 import typst
 
+from mboe.core.errors import MboeError
 from mboe.export import assets
 from mboe.export.paper import Paper, paper_of
 from mboe.lessons.exercises import Lesson
@@ -20,8 +21,16 @@ def render_key(lesson: Lesson) -> bytes:
 
 
 def _compile(paper: Paper) -> bytes:
-    return typst.compile(
-        Path(__file__).with_name("paper.typ"),
-        font_paths=[assets.FOLDER],
-        sys_inputs={"paper": json.dumps(asdict(paper))},
-    )
+    try:
+        return typst.compile(
+            Path(__file__).with_name("paper.typ"),
+            font_paths=[assets.FOLDER],
+            sys_inputs={"paper": json.dumps(asdict(paper))},
+            # Under PDF/A, a letter that no font has is an error. Otherwise it prints as a box, unannounced.
+            pdf_standards="a-2b",
+        )
+    except typst.TypstError as error:
+        raise MboeError(
+            f"The PDF cannot be made ({error.message}). Install a font that has every letter, "
+            "or export to Word."
+        ) from error

@@ -2,6 +2,7 @@
 
 import io
 import uuid
+from datetime import UTC, datetime
 
 import docx
 from docx.document import Document
@@ -24,19 +25,20 @@ from mboe.lessons.exercises import Lesson
 _FONT = "Andika"
 _GREEN, _GREY, _BLACK = RGBColor(0x14, 0x60, 0x4A), RGBColor(0x50, 0x50, 0x50), RGBColor(0, 0, 0)
 _WIDTH, _INDENT = Mm(170), Mm(11)
+_COLUMN_WIDTHS = (Mm(68), Mm(102))
 # Name: size, colour, space above, and whether it stays on the page of what follows.
 _STYLES = {
     "Sheet Title": (23, _GREEN, 0, True),
     "Section": (14.5, _GREEN, 16, True),
     "Instruction": (10.5, _BLACK, 0, True),
     "Sentence": (12, _BLACK, 9, True),
-    "Change": (10, _GREY, 0, True),
+    "Change": (10.5, _GREEN, 0, True),
     "Option": (12, _BLACK, 0, True),
     "Last Option": (12, _BLACK, 0, False),
     "Answer Line": (10, _BLACK, 8, False),
     "Note": (10, _GREY, 0, False),
     "Fields": (10, _BLACK, 12, False),
-    "Cell": (11, _BLACK, 3, True),
+    "Cell": (11, _BLACK, 8, True),
 }
 _INDENTED = ("Sentence", "Change", "Option", "Last Option", "Answer Line")
 
@@ -86,6 +88,8 @@ class _Writer:
         if label := _label(task):
             self._add("Change", label)
         lines = [task.solution] if self._paper.is_key else task.lines
+        if self._paper.is_key and task.result:
+            self._add("Change", f"→ {task.result}")
         write_in = task.write_in and not self._paper.is_key
         for number, line in enumerate(lines, 1):
             self._add("Option" if write_in or number < len(lines) else "Last Option", line)
@@ -96,8 +100,12 @@ class _Writer:
         table = Table(CT_Tbl.new_tbl(len(item.tasks), 2, _WIDTH), self._document)
         table._tbl.tblStyle_val = "TableGrid"
         self._end._p.addprevious(table._tbl)
+        for column, width in zip(table.columns, _COLUMN_WIDTHS, strict=True):
+            column.width = width
         for row, task in zip(table.rows, item.tasks, strict=True):
-            for cell, text in zip(row.cells, (f"{task.letter} {_label(task)}", task.solution), strict=True):
+            texts = (f"{task.letter} {_label(task)}", task.solution)
+            for cell, text, width in zip(row.cells, texts, _COLUMN_WIDTHS, strict=True):
+                cell.width = width  # Word goes by the cells' widths, and LibreOffice by the columns'
                 _fill(cell.paragraphs[0], "Cell", text)
         self._add("Note", "")
 
@@ -115,6 +123,8 @@ def _fill(paragraph: Paragraph, style: str, text: str) -> None:
 def _set_up(document: Document, paper: Paper) -> None:
     properties = document.core_properties
     properties.title, properties.author, properties.comments = paper.title, "", ""
+    # The template's own date is in 2013.
+    properties.created = properties.modified = datetime.now(UTC)
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = Mm(20)
@@ -135,7 +145,11 @@ def _set_up(document: Document, paper: Paper) -> None:
     document.styles["Sentence"].paragraph_format.first_line_indent = -_INDENT
     stops = document.styles["Answer Line"].paragraph_format.tab_stops
     stops.add_tab_stop(_WIDTH, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.LINES)
-    _fill(page.footer.paragraphs[0], "Note", paper.footer)
+    footer = page.footer.paragraphs[0]
+    _fill(footer, "Note", f"{paper.footer}  ·  ")
+    footer._p.append(
+        parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
+    )
     _embed_font(document)
 
 

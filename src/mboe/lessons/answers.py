@@ -1,6 +1,6 @@
 """Checking what a learner typed. `export/quiz/checking.js` does the same in the browser."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -13,8 +13,9 @@ from mboe.lessons.words import Piece, unshared
 
 _ALTERNATIVES = regex.compile(" [-/] ")
 _LIKENESS_OF_WORDINGS = 65
-_OPTIONAL = regex.compile(r"(?<!\S)\(([^()]+)\)(?![\p{L}\p{N}])")
+_OPTIONAL = regex.compile(r"(?<![^\s.!?])\(([^()]+)\)(?![\p{L}\p{N}])")
 _MOST_OPTIONAL = 3
+_OPENS_WITH_A_CAPITAL = regex.compile(r"\(\p{Lu}")
 _SPACE_BEFORE_PUNCTUATION = regex.compile(r" (?=[,.;:!?])")
 
 
@@ -42,27 +43,31 @@ def are_wordings(parts: Sequence[str]) -> bool:
 
 
 def wordings(answers: Iterable[str]) -> list[str]:
-    """The sentences that answers stand for: `(Che) aguata` and `Che aguata - Che aguatá` are two each."""
-    found = []
-    for answer in answers:
-        parts = _ALTERNATIVES.split(answer)
-        for part in parts if are_wordings(parts) else [answer]:
-            found += _with_and_without_optional_words(part)
-    return list(dict.fromkeys(found))
-
-
-def _with_and_without_optional_words(answer: str) -> list[str]:
-    pieces = _OPTIONAL.split(answer)
-    if not 0 < len(pieces) // 2 <= _MOST_OPTIONAL:
-        return [answer]
-    options = ((piece, "") if position % 2 else (piece,) for position, piece in enumerate(pieces))
-    texts = (_SPACE_BEFORE_PUNCTUATION.sub("", tidy("".join(chosen))) for chosen in product(*options))
-    return [text for text in texts if any(map(str.isalpha, text))]
+    """The sentences that may be shown as right. What is in brackets may be a translation, so it goes."""
+    return list(dict.fromkeys(_without_and_with_brackets(text)[0] for text in _alternatives(answers)))
 
 
 def accepted(answers: Sequence[str]) -> tuple[str, ...]:
-    """Everything that counts as right, the plainest wording first."""
-    return tuple(dict.fromkeys([*wordings(answers), *answers]))
+    """Everything that counts as right, the wordings first."""
+    readings = (reading for text in _alternatives(answers) for reading in _without_and_with_brackets(text))
+    return tuple(dict.fromkeys([*wordings(answers), *readings, *answers]))
+
+
+def _alternatives(answers: Iterable[str]) -> Iterator[str]:
+    for answer in answers:
+        parts = _ALTERNATIVES.split(answer)
+        yield from parts if are_wordings(parts) else [answer]
+
+
+def _without_and_with_brackets(answer: str) -> list[str]:
+    pieces = _OPTIONAL.split(answer)
+    if not 0 < len(pieces) // 2 <= _MOST_OPTIONAL:
+        return [answer]
+    options = (("", piece) if position % 2 else (piece,) for position, piece in enumerate(pieces))
+    texts = (_SPACE_BEFORE_PUNCTUATION.sub("", tidy("".join(chosen))) for chosen in product(*options))
+    if _OPENS_WITH_A_CAPITAL.match(answer):
+        texts = (text[:1].upper() + text[1:] for text in texts)
+    return [text for text in texts if any(map(str.isalpha, text))] or [answer]
 
 
 def check_answer(typed: str, answers: Sequence[str], spelling: Spelling) -> Verdict:

@@ -1,7 +1,9 @@
 """A sentence and a change, with the answers that a person gave and the one that a model suggests."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 import regex
 from pydantic import BaseModel
@@ -18,6 +20,8 @@ FIND_LOAN: Change = ("FIND:LOAN",)
 MAX_ANSWERS = 20
 MAX_LABEL_CHARACTERS = 120
 
+_SEPARATOR = " | "
+_NEW_SENTENCE_ON_A_LINE = regex.compile(r"[^|\s][ \t]*[\r\n]\s*[¿¡]?\p{Lu}|[.!?][ \t]*[\r\n]\s*\p{L}")
 _NOT_TEXT = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 
 
@@ -39,6 +43,14 @@ class Suggestion(BaseModel):
     explanation: dict[str, list[str]] = {}  # by locale
     reason: str | None = None
 
+    @classmethod
+    def of(cls, answers: Iterable[str], confidence: float | None = None) -> Self:
+        return cls(text=_SEPARATOR.join(answers), confidence=confidence)
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return tuple(self.text.split(_SEPARATOR)) if self.text else ()
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -50,6 +62,11 @@ class Entry:
     suggestion: Suggestion | None = None
     topic: str = ""
     revision: int = 0  # in a course, grows with each decision
+
+    @property
+    def suggested(self) -> tuple[str, ...]:
+        """The answers that wait for review."""
+        return self.suggestion.answers if self.suggestion and self.status is Status.PENDING else ()
 
 
 def check_is_text(text: str, role: str) -> str:
@@ -73,8 +90,12 @@ def parse_source(text: str) -> str:
 def parse_answers(text: str, source: str, change: Change) -> tuple[str, ...]:
     """The answers in a cell or a field, where `|` separates them. Commas also separate loans."""
     lines = list(filter(tidy, text.splitlines()))
-    if are_wordings(lines):
+    if are_wordings(lines) or change == FIND_LOAN:
         text = "|".join(lines)
+    elif _NEW_SENTENCE_ON_A_LINE.search(text):
+        raise MboeError(
+            "The answer has several lines. Put | between two answers, or write one answer on one line."
+        )
     parts = [part for part in regex.split("[|,;]" if change == FIND_LOAN else "[|]", text) if tidy(part)]
     if len(parts) > MAX_ANSWERS:
         raise MboeError(f"There are more than {MAX_ANSWERS} answers. Keep the usual ones.")

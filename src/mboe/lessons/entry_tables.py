@@ -22,21 +22,30 @@ from mboe.lessons.entries import (
     parse_source,
 )
 from mboe.transformation.changes import Change, format_change, parse_change
-from mboe.transformation.examples import CHANGE, CONFIDENCE, PREDICTED, SOURCE, TARGET, check_no_lost_mark
+from mboe.transformation.examples import CHANGE, CONFIDENCE, PREDICTED, SOURCE, TARGET
 from mboe.transformation.outcomes import parse_confidence
 
-ID = Column("ID")
-REVIEW = Column("Review", ("Revisión",))
-TOPIC = Column("Topic", ("Tema", "Unidad", "Unit"))
+ID = Column("ID", any_value=True)
+REVIEW = Column("Review", ("Revisión", "Aprobado", "Aprobada", "Approved"), any_value=True)
+TOPIC = Column("Topic", ("Tema",), any_value=True)
+UNIT = Column("Unit", ("Unidad",), any_value=True)  # stands in for Topic
 NEEDED_COLUMNS = (SOURCE, CHANGE)
 _COLUMNS = (ID, SOURCE, CHANGE, TARGET, REVIEW, PREDICTED, CONFIDENCE, TOPIC)
+# How a heading starts that may have been meant for a column that decides what reaches an answer key.
+_NEAR_MISSES = {
+    TARGET: ("respuesta", "answer", "target", "resultado", "solucion", "solution"),
+    REVIEW: ("revis", "review", "aprob", "approv"),
+}
 
+# A tick box in a spreadsheet is TRUE or FALSE.
 _STATUSES = {
     **{status.value: status for status in Status},
-    **dict.fromkeys(["aprobada", "aprobado", "si", "yes", "ok"], Status.APPROVED),
+    **dict.fromkeys(
+        ["aprobada", "aprobado", "si", "yes", "ok", "true", "verdadero", *"✓✔✅"], Status.APPROVED
+    ),
     **dict.fromkeys(["corregida", "corregido"], Status.CORRECTED),
-    **dict.fromkeys(["rechazada", "rechazado", "no"], Status.REJECTED),
-    "pendiente": Status.PENDING,
+    **dict.fromkeys(["rechazada", "rechazado", "no", *"✗✘❌"], Status.REJECTED),
+    **dict.fromkeys(["pendiente", "false", "falso"], Status.PENDING),
 }
 
 
@@ -53,15 +62,16 @@ def entry_change(text: str, language: Language | None) -> Change:
 
 def read_entries(table: Table, language: Language | None) -> list[TableEntry]:
     """One entry for each sentence and change: rows that repeat them add accepted answers."""
-    if not table.rows:
-        raise FileError(table.path, "has a header but no rows. Add sentences under it.")
+    _check_headings(table)
     spelling, change_of = spelling_of(language), cache(partial(entry_change, language=language))
-    columns = (table.texts(column) if table.has(column) else [""] * len(table.rows) for column in _COLUMNS)
     found: dict[tuple[str, Change], TableEntry] = {}
     ids: Counter[str] = Counter()
-    for row, own_id, source, tags, *rest in zip(table.rows, *columns, strict=True):
+    columns = map(table.texts_or_blanks, (*_COLUMNS[:-1], TOPIC if table.has(TOPIC) else UNIT))
+    for row, own_id, source, tags, target, *rest in zip(table.rows, *columns, strict=True):
+        if not tidy(source + tags + target):
+            continue  # a row that is only numbered, or a note
         try:
-            entry = _entry(parse_source(source), change_of(tags), *rest)
+            entry = _entry(parse_source(source), change_of(tags), target, *rest)
         except MboeError as error:
             raise FileError(table.path, str(error), row=row.number) from error
         request = (answer_key(entry.source, spelling), entry.change)
@@ -72,28 +82,40 @@ def read_entries(table: Table, language: Language | None) -> list[TableEntry]:
         name = tidy(own_id) or f"{loose(entry.source)} {format_change(entry.change)}"
         ids[name] += 1
         found[request] = TableEntry(replace(entry, id=f"{name}#{ids[name]}"), row.number, tidy(own_id))
+    if not found:
+        raise FileError(table.path, "has a header but no rows. Add sentences under it.")
     return list(found.values())
+
+
+def _check_headings(table: Table) -> None:
+    """“Respuesta (español)” may be a translation, so a near miss is neither used nor passed over."""
+    for column, starts in _NEAR_MISSES.items():
+        for heading in () if table.has(column) else table.header:
+            if loose(heading).startswith(starts):
+                raise FileError(
+                    table.path,
+                    f"the column “{shorten(heading)}” may be meant as {column.name} ({column.aliases[0]}). "
+                    "Give it just that heading, or a quite different one.",
+                )
 
 
 def _entry(
     source: str, change: Change, target: str, review: str, predicted: str, confidence: str, topic: str
 ) -> Entry:
-    for text in (source, tidy(target), tidy(predicted)):
-        check_no_lost_mark(text)
-    if loose(review) and loose(review) not in _STATUSES:
+    verdict = loose(review) or tidy(review)[:1]
+    if verdict and verdict not in _STATUSES:
         raise MboeError(
             f"The review “{shorten(review)}” is not approved, rejected or pending. Write one of those, or "
             "give the column another heading."
         )
-    status = _STATUSES.get(loose(review), Status.GIVEN if tidy(target) else Status.PENDING)
+    status = _STATUSES.get(verdict, Status.GIVEN if tidy(target) else Status.PENDING)
     entry = Entry("", source, change, status, topic=parse_label(topic, "topic"))
     text = target if tidy(target) else predicted
     if status is Status.APPROVED or (status in READY and tidy(target)):
         return replace(entry, answers=parse_answers(text, source, change))
     if tidy(text):
         share = None if tidy(target) else parse_confidence(confidence)
-        suggested = " | ".join(parse_answers(text, source, change))
-        entry = replace(entry, suggestion=Suggestion(text=suggested, confidence=share))
+        entry = replace(entry, suggestion=Suggestion.of(parse_answers(text, source, change), share))
     return replace(entry, status=Status.PENDING) if status in READY else entry
 
 

@@ -33,6 +33,11 @@ class Question:
     frame: tuple[str, ...] = ()  # the text around the gaps
     fillers: tuple[str, ...] = ()  # each right way to fill the gaps, as words in order
 
+    def details(self, gap: str) -> list[str]:
+        """The lines that a learner is shown besides the sentence, the change and any choices."""
+        lines = [self.result and f"→ {self.result}", "  /  ".join(self.words), gap.join(self.frame)]
+        return list(filter(None, lines))
+
 
 @dataclass(frozen=True)
 class Exercise:
@@ -49,6 +54,7 @@ class Lesson:
     language: Language | None
     exercises: tuple[Exercise, ...]  # those of one kind stand together
     awaiting_review: int  # entries that were left out because nobody has checked them
+    review_command: str  # the one that opens them for review
 
     @property
     def phrases(self) -> dict[str, str]:

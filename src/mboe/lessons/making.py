@@ -1,6 +1,5 @@
 """Making one exercise of each kind from a form. A maker gives None where its kind does not fit."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
@@ -56,19 +55,18 @@ class Maker:
         )
 
     def _gap(self, form: Form) -> Question | None:
-        _, pieces = changed_words(wordings([form.entry.source])[0], form.answers[0], self._forms.spelling)
+        _, pieces = changed_words(wordings([form.entry.source])[0], form.wordings[0], self._forms.spelling)
         frame = tuple(piece.text for piece in pieces if not piece.marked)
         if len(frame) == 1 or not WORD.search("".join(frame)):
             return None
-        fillers = {form.answers[0]: " ".join(piece.text for piece in pieces if piece.marked)}
+        fillers = {form.wordings[0]: " ".join(piece.text for piece in pieces if piece.marked)}
         for answer in form.answers[1:]:
             _, others = changed_words(" ".join(frame), answer, self._forms.spelling)
             around = [piece.text for piece in others if not piece.marked]
             if list(map(self._forms.key, around)) == list(map(self._forms.key, frame)):
                 fillers[answer] = " ".join(piece.text for piece in others if piece.marked)
-        return replace(
-            self._apply(form), solution=_either(fillers), frame=frame, fillers=(*fillers.values(),)
-        )
+        solution = _either(text for text in form.wordings if text in fillers)
+        return replace(self._apply(form), solution=solution, frame=frame, fillers=(*fillers.values(),))
 
     def _with_choices(self, form: Form, right: str, wrong: Sequence[str]) -> Question:
         choices = [right, *wrong[:_DISTRACTORS]]
@@ -77,7 +75,7 @@ class Maker:
 
     def _choice(self, form: Form) -> Question | None:
         wrong = self._forms.wrong_sentences(form)
-        return self._with_choices(form, form.answers[0], wrong) if len(wrong) > 1 else None
+        return self._with_choices(form, form.wordings[0], wrong) if len(wrong) > 1 else None
 
     def _name(self, form: Form) -> Question | None:
         right = change_name(form.entry.change, self._locale)
@@ -87,17 +85,17 @@ class Maker:
         wrong = [name for name in names if name != right]
         if not wrong or self._forms.key(form.entry.source) in form.keys:
             return None
-        return replace(self._with_choices(form, right, wrong), change="", result=form.answers[0])
+        return replace(self._with_choices(form, right, wrong), change="", result=form.wordings[0])
 
     def _order(self, form: Form) -> Question | None:
-        words = without_full_stop(form.answers[0]).split()
-        if len(words) not in _WORDS_TO_ORDER:
+        words = without_full_stop(form.wordings[0]).split()
+        if len(words) not in _WORDS_TO_ORDER or not all(map(WORD.search, words)):
             return None
         for _ in range(_SHUFFLES):
             self._random.shuffle(words)
             if self._forms.key(" ".join(words)) not in form.keys:
-                keys = sorted(self._forms.key(form.answers[0]).split())
-                possible = [text for text in form.answers if sorted(self._forms.key(text).split()) == keys]
+                keys = sorted(self._forms.key(form.wordings[0]).split())
+                possible = [text for text in form.wordings if sorted(self._forms.key(text).split()) == keys]
                 return replace(self._apply(form), solution=_either(possible), words=tuple(words))
         return None
 
@@ -117,7 +115,7 @@ class Maker:
         native = {
             self._forms.key(word): word
             for place, (word, is_loan) in enumerate(words)
-            if not is_loan and not re.search(r"\d", word) and (place == 0 or word == word.lower())
+            if not is_loan and not any(map(str.isdigit, word)) and (place == 0 or word == word.lower())
         }
         if len(native) < 2:
             return None

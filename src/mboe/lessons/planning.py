@@ -24,7 +24,7 @@ class Material:
     title: str
     language: Language | None
     entries: Sequence[Entry]
-    how_to_review: str
+    review_command: str
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,16 @@ def parse_kinds(names: Iterable[str]) -> tuple[Kind, ...]:
 
 
 def plan_lesson(material: Material, plan: Plan) -> Lesson:
-    written = {entry.id: _answers(entry, plan.include_unreviewed) for entry in material.entries}
+    written = {e.id: e.answers or (e.suggested if plan.include_unreviewed else ()) for e in material.entries}
     if not written:
         raise MboeError("There are no sentences yet. Add some first.")
     on_topic = on_topics(material.entries, plan.topics)
     usable = {entry.id for entry in on_topic if written[entry.id]}
     if not usable:
-        raise MboeError(f"No answer has been given or approved yet. {material.how_to_review}")
+        raise MboeError(
+            "No answer has been given or approved yet. Write answers under Target, review suggestions with "
+            f"`{material.review_command}`, or add --include-unreviewed to use them, each marked."
+        )
     forms = Forms(
         ((entry, written[entry.id]) for entry in material.entries if written[entry.id]),
         spelling_of(material.language),
@@ -72,14 +75,14 @@ def plan_lesson(material: Material, plan: Plan) -> Lesson:
     exercises.sort(key=lambda exercise: list(Kind).index(exercise.kind))
     awaiting = sum(entry.status is Status.PENDING and entry.id not in usable for entry in on_topic)
     return Lesson(
-        material.course_id, material.title, plan.locale, material.language, tuple(exercises), awaiting
+        material.course_id,
+        material.title,
+        plan.locale,
+        material.language,
+        tuple(exercises),
+        awaiting,
+        material.review_command,
     )
-
-
-def _answers(entry: Entry, include_unreviewed: bool) -> tuple[str, ...]:
-    if include_unreviewed and entry.status is Status.PENDING and entry.suggestion and entry.suggestion.text:
-        return tuple(entry.suggestion.text.split(" | "))
-    return entry.answers
 
 
 def _exercises(forms: Forms, chosen: list[Form], plan: Plan) -> Iterator[Exercise]:

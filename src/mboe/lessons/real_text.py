@@ -54,7 +54,7 @@ def suggest_loan(document: Document) -> Suggestion:
     if not spanish:
         return Suggestion(reason="The tagger finds no Spanish word in this sentence.")
     confidence = min(token.confidence or 0 for token in spanish)
-    return Suggestion(text=" | ".join(token.text for token in spanish), confidence=confidence)
+    return Suggestion.of((token.text for token in spanish), confidence)
 
 
 def _sentences(tokens: Sequence[Token], wrapped: bool) -> Iterator[Sequence[Token]]:

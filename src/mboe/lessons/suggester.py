@@ -6,12 +6,16 @@ from typing import Self
 
 from mboe.core.languages import Language
 from mboe.core.progress import Progress
+from mboe.lessons.answers import wordings
 from mboe.lessons.entries import FIND_LOAN, Entry, Suggestion
 from mboe.transformation.changes import Change, format_change
 from mboe.transformation.examples import Example
-from mboe.transformation.learner import DEFAULT_LEARNER
+from mboe.transformation.learner import DEFAULT_LEARNER, LEARNERS, VOTING_LEARNERS
 from mboe.transformation.model import MAX_EXAMPLES, TransformModel
 from mboe.transformation.predictions import Prediction
+
+# A course retrains as soon as it is opened, and may be someone else's. The others take hours, or download.
+COURSE_LEARNERS = [name for name in LEARNERS if name not in VOTING_LEARNERS]
 
 _NO_MODEL = "There are no examples to learn from yet. Write some answers, then retrain."
 
@@ -31,17 +35,13 @@ class Suggester:
         self, entries: Iterable[Entry], language: Language | None, learner: str | None, progress: Progress
     ) -> Self:
         """One that also knows the entries' answers."""
-        examples = [
-            Example(entry.source, entry.change, answer)
-            for entry in entries
-            if entry.change != FIND_LOAN
-            for answer in entry.answers
-        ][-MAX_EXAMPLES:]
+        examples = [example for entry in entries for example in _examples(entry)][-MAX_EXAMPLES:]
         known = [example for example in examples if self._main_knows(example.change)]
         taught = replace(self, main=self.main.corrected(known, progress)) if self.main and known else self
         if len(known) == len(examples):
             return taught
-        fresh = TransformModel.train(examples, learner or DEFAULT_LEARNER, language, progress=progress)
+        name = learner if learner and learner in COURSE_LEARNERS else DEFAULT_LEARNER
+        fresh = TransformModel.train(examples, name, language, progress=progress)
         return replace(taught, extra=fresh) if self.main else replace(self, main=fresh)
 
     def suggest(self, entries: Sequence[Entry]) -> list[Suggestion]:
@@ -56,6 +56,13 @@ class Suggester:
 
     def _main_knows(self, change: Change) -> bool:
         return self.main is not None and all(tag in self.main.tags for tag in change)
+
+
+def _examples(entry: Entry) -> list[Example]:
+    """A translation in brackets is no part of a change, unless the sentence has brackets to match."""
+    plain = wordings([entry.source]) == [entry.source]
+    answers = wordings(entry.answers) if plain else entry.answers
+    return [Example(entry.source, entry.change, answer) for answer in answers if entry.change != FIND_LOAN]
 
 
 def _suggestion(prediction: Prediction) -> Suggestion:

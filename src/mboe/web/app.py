@@ -21,7 +21,11 @@ _YEAR_SECONDS = 365 * 24 * 3600
 
 
 def create_app(workspace: Workspace) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    # FastAPI would report requests, and the sentences in their errors, to any OpenTelemetry collector set up.
+    app = FastAPI(
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.state.workspace = workspace
     app.middleware("http")(guard)
     for page in (home, reviewing, adding, exporting, tagging):

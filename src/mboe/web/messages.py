@@ -4,24 +4,28 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from mboe.core.errors import FileError, MboeError
 
 
 @cache
-def _wordings() -> list[dict[str, str]]:
-    wordings: list[dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[
-        "message"
-    ]
-    return wordings
+def wordings() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 def reword(message: str, locale: str) -> str:
-    """A message with no wording of its own is shown as it is."""
-    for wording in _wordings():
-        if found := re.search(wording["match"], message):
-            return found.expand(wording[locale]) if locale in wording else message
+    for opening, wording in wordings()[locale].items():
+        pattern = "(.*?)".join(map(re.escape, opening.split("{}"))) + "$" * opening.endswith("{}")
+        if found := re.match(pattern, message):
+            return str(wording.format(*(_part(part, locale) for part in found.groups())))
     return message
+
+
+def _part(text: str, locale: str) -> str:
+    for pattern, replacement in wordings()["parts"].get(locale, {}).items():
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 def describe(error: MboeError, locale: str) -> str:

@@ -7,15 +7,15 @@ from pathlib import Path
 import uvicorn
 
 from mboe.api.courses import create_course, open_course
-from mboe.api.transformation import ModelChoice
+from mboe.api.transformation import ModelChoice, load_transform
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
 from mboe.core.languages import find_language
 from mboe.core.tables import read_table
-from mboe.lessons.course import SUFFIX, Course, is_course
-from mboe.lessons.entry_tables import NEEDED_COLUMNS, read_entries
+from mboe.lessons.course import SUFFIX, Course, entries_to_import, is_course, models
+from mboe.lessons.entry_tables import NEEDED_COLUMNS
 from mboe.web.app import create_app
-from mboe.web.pages.adding import import_table
+from mboe.web.intake import import_table
 from mboe.web.rendering import address
 from mboe.web.workspace import Workspace
 
@@ -81,8 +81,8 @@ def _open(
         course = open_course(path)
         _check_settings(course, lang, model, learner)
     elif table or lang or model or learner:
-        if table:  # a table with a mistake leaves no empty course behind
-            read_entries(table, find_language(lang) if lang else None)
+        if table:
+            entries_to_import(table, find_language(lang) if lang else None)
         course = create_course(path, lang=lang, model=model, learner=learner)
     else:
         return workspace, "/"
@@ -91,7 +91,14 @@ def _open(
 
 
 def _check_settings(course: Course, lang: str | None, model: ModelChoice, learner: str | None) -> None:
-    if model or (lang and find_language(lang) != course.language) or learner not in (None, course.learner):
+    """The command that made a course opens it again."""
+    base = model and models.stored_model(course, "base")
+    other_model = model and (not base or base.manifest != load_transform(model=model).manifest)
+    if (
+        other_model
+        or (lang and find_language(lang) != course.language)
+        or learner not in (None, course.learner)
+    ):
         raise FileError(
             course.path,
             "exists, and keeps its own language and model. Leave out --lang, --model and --learner.",

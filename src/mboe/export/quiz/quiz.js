@@ -10,7 +10,16 @@ function element(tag, properties, ...children) {
 }
 const sentence = (tag, className, ...children) =>
   element(tag, { className: `sentence ${className}`, lang: lesson.language }, ...children);
-const highlighted = (pieces) => pieces.map(([letter, marked]) => (marked ? element("mark", {}, letter) : letter));
+
+// Differing letters that stand together share one box.
+function highlighted(pieces) {
+  const shown = [];
+  pieces.forEach(([letter, marked], at) => {
+    if (marked && at && pieces[at - 1][1]) shown[shown.length - 1].append(letter);
+    else shown.push(marked ? element("mark", {}, letter) : letter);
+  });
+  return shown;
+}
 
 function textField(label) {
   const field = Object.assign(sentence("input", ""), { type: "text", spellcheck: false, required: true, maxLength: 1100 });

@@ -2,6 +2,6 @@
 
 from mboe.lessons.course.course import Course, Page, StaleDecision
 from mboe.lessons.course.file import SUFFIX, is_course
-from mboe.lessons.course.importing import ImportReport
+from mboe.lessons.course.importing import ImportReport, entries_to_import
 
-__all__ = ["SUFFIX", "Course", "ImportReport", "Page", "StaleDecision", "is_course"]
+__all__ = ["SUFFIX", "Course", "ImportReport", "Page", "StaleDecision", "entries_to_import", "is_course"]

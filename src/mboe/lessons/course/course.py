@@ -16,9 +16,8 @@ from mboe.core.tables import Table
 from mboe.core.text import loose
 from mboe.lessons.answers import answer_key
 from mboe.lessons.course import file, rows
-from mboe.lessons.course.importing import ImportReport, merge
+from mboe.lessons.course.importing import ImportReport, entries_to_import, merge
 from mboe.lessons.entries import Entry, Status, Suggestion, parse_answers, parse_label, parse_source
-from mboe.lessons.entry_tables import read_entries
 from mboe.transformation.changes import Change, format_change
 
 _HAS_STATUS = "status IN (SELECT value FROM json_each(:statuses))"
@@ -40,14 +39,20 @@ class Course:
         self.path = path
         with file.transaction(path) as database:
             settings = dict(database.execute("SELECT name, value FROM settings").fetchall())
-            self.id: str = settings["id"]
-            self.title: str = settings["title"]
+            self.id, self.title = str(settings["id"]), str(settings["title"])
             self.learner: str | None = settings["learner"]
             self.language = find_language(settings["language"]) if settings["language"] else None
         self.spelling = spelling_of(self.language)
 
     @classmethod
-    def create(cls, path: Path, title: str, language: Language | None, learner: str | None = None) -> Self:
+    def create(
+        cls,
+        path: Path,
+        title: str,
+        language: Language | None,
+        learner: str | None,
+        model_files: Iterable[file.ModelFile],
+    ) -> Self:
         settings = {
             "id": uuid.uuid4().hex,
             "title": parse_label(title, "title") or path.stem,
@@ -55,7 +60,7 @@ class Course:
             "learner": learner,
             "learned_revision": "0",
         }
-        file.create(path, settings)
+        file.create(path, settings, model_files)
         return cls(path)
 
     def entries(self, statuses: Collection[Status] = tuple(Status), limit: int = -1) -> list[Entry]:
@@ -66,7 +71,7 @@ class Course:
 
     def entry(self, id: str) -> Entry:
         with file.transaction(self.path) as database:
-            return _entry(database, id)
+            return rows.read(database, id)
 
     def page(
         self, statuses: Collection[Status], size: int, search: str = "", after: int = 0, before: int = 0
@@ -109,14 +114,13 @@ class Course:
             return {str(id) for (id,) in database.execute(query, [json.dumps([int(e.id) for e in entries])])}
 
     def import_table(self, table: Table) -> ImportReport:
-        incoming = read_entries(table, self.language)
+        incoming = entries_to_import(table, self.language)
         with file.transaction(self.path, write=True) as database:
-            return merge(database, table.path.stem, incoming, self._cached_key())
+            return merge(database, table, incoming, self._cached_key())
 
     def add(self, sentences: Sequence[str], changes: Sequence[Change], topic: str = "") -> int:
         """Add each sentence with each change, unless it is there already. Return how many were new."""
-        if len(sentences) * len(changes) > rows.MAX_ENTRIES:
-            raise rows.too_many_entries()
+        rows.check_count(len(sentences) * len(changes))
         key, topic = self._cached_key(), parse_label(topic, "topic")
         sources = list({key(source): source for source in map(parse_source, sentences)}.values())
         with file.transaction(self.path, write=True) as database:
@@ -149,7 +153,7 @@ class Course:
             if (source := parse_source(sentence)) == entry.source:
                 return entry
             self._check_is_new(database, entry, source)
-            earlier = Suggestion(text=" | ".join(entry.answers)) if entry.answers else None
+            earlier = Suggestion.of(entry.answers) if entry.answers else None
             return replace(entry, source=source, status=Status.PENDING, answers=(), suggestion=earlier)
 
         return self._decide(id, revision, reworded)
@@ -192,20 +196,14 @@ class Course:
         self, id: str, revision: int, decide: Callable[[Entry, Connection], Entry], *, undoable: bool = True
     ) -> Entry:
         with file.transaction(self.path, write=True) as database:
-            entry = _entry(database, id)
+            entry = rows.read(database, id)
             if entry.revision != revision:
                 raise StaleDecision(
                     "This row changed in another tab, so nothing was saved. Look at it again."
                 )
             if (decided := decide(entry, database)) != entry:
                 rows.update(database, decided, undoable=undoable)
-            return _entry(database, id)
-
-
-def _entry(database: Connection, id: str) -> Entry:
-    if (row := database.execute("SELECT * FROM entries WHERE id = ?", [id]).fetchone()) is None:
-        raise MboeError("The course has no such row.")
-    return rows.to_entry(row)
+            return rows.read(database, id)
 
 
 def _sources(database: Connection, change: Change) -> list[str]:

@@ -1,7 +1,7 @@
 """The course file's format. A later format must still open this one."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -13,6 +13,9 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"mboe")
 _SIGNATURE = b"SQLite format 3\0"
 _WAIT_SECONDS = 30
+_HOLDS_CODE = "SELECT 1 FROM sqlite_master WHERE type NOT IN ('table', 'index')"
+
+ModelFile = tuple[str, str, bytes]  # the role, the name and the contents
 
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
@@ -61,13 +64,14 @@ def is_course(path: Path) -> bool:
         return False
 
 
-def create(path: Path, settings: Mapping[str, str | None]) -> None:
+def create(path: Path, settings: Mapping[str, str | None], model_files: Iterable[ModelFile]) -> None:
     if path.exists() and path.stat().st_size:
         raise FileError(path, "already exists. Choose another name for the new course.")
     with closing(sqlite3.connect(":memory:")) as database, atomic_path(path) as scratch:
         database.executescript(_SCHEMA)
         with database:
             database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
+            database.executemany("INSERT INTO model_files VALUES (?, ?, ?)", model_files)
         scratch.write_bytes(database.serialize())
 
 
@@ -78,15 +82,21 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
     try:
         with closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as database:
             database.row_factory = sqlite3.Row
-            database.execute("PRAGMA trusted_schema = OFF")
+            # Courses come from other people. EXTRA keeps a decision through a power cut just after it.
+            for pragma in ("trusted_schema = OFF", "cell_size_check = ON", "synchronous = EXTRA"):
+                database.execute(f"PRAGMA {pragma}")
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise FileError(path, "is not a course. Give a file that `mboe serve` made.")
             if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise FileError(path, "was made by a newer mboe. Upgrade mboe to open it.")
+            if path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+                raise sqlite3.DatabaseError("SQLite would fill the page that was cut short with zeros")
+            if database.execute(_HOLDS_CODE).fetchone():
+                raise sqlite3.DatabaseError("a trigger or a view would run somebody's SQL")
             yield database
             database.execute("COMMIT")
-    except (sqlite3.DatabaseError, ValueError, LookupError, TypeError) as error:
+    except (sqlite3.DatabaseError, ValueError, LookupError, TypeError, AttributeError) as error:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(
             ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_BUSY", "SQLITE_IOERR")

@@ -1,14 +1,21 @@
 """Bringing a table into a course. Doing it again adds nothing twice and overturns no decision."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from mboe.core.languages import Language
+from mboe.core.tables import Table
+from mboe.core.text import nfc
 from mboe.lessons.course import rows
 from mboe.lessons.entries import Entry, Status
-from mboe.lessons.entry_tables import TableEntry
+from mboe.lessons.entry_tables import TableEntry, read_entries
+from mboe.transformation.changes import Change
+from mboe.transformation.examples import CHANGE, SOURCE, TARGET
 
 _UNDECIDED = (Status.PENDING, Status.GIVEN)
 _LETTERS_IN_A_TYPO = 2
@@ -20,50 +27,93 @@ class ImportReport:
     updated: int = 0
     unchanged: int = 0
     kept: list[int] = field(default_factory=list)  # rows that differ from a decision made in the course
+    withdrawn: int = 0  # answers that the table no longer gives, and that went back to review
+
+
+class _Stored(NamedTuple):
+    entry: Entry
+    request: tuple[str, Change]
+    first_request: tuple[str, Change]
+    origin: str  # the table's name, then # and the row's ID; empty if it was typed into the app
+
+    @property
+    def table(self) -> str:
+        return self.origin.partition("#")[0]
+
+
+def entries_to_import(table: Table, language: Language | None) -> list[TableEntry]:
+    """Call it before making a course too, so that a table with a mistake leaves no empty course behind."""
+    rows.check_count(len(set(zip(table.texts(SOURCE), table.texts(CHANGE), strict=True))))
+    return read_entries(table, language)
 
 
 def merge(
-    database: Connection, table_name: str, incoming: Sequence[TableEntry], key: Callable[[str], str]
+    database: Connection, table: Table, incoming: Sequence[TableEntry], key: Callable[[str], str]
 ) -> ImportReport:
-    if len(incoming) > rows.MAX_ENTRIES:
-        raise rows.too_many_entries()
-    stored = [(rows.to_entry(row), row) for row in database.execute("SELECT * FROM entries").fetchall()]
-    edited = {(key(row["first_source"]), entry.change) for entry, row in stored}
-    present = {(key(entry.source), entry.change): entry for entry, _ in stored}
+    stored = []
+    for row in database.execute("SELECT * FROM entries").fetchall():
+        entry = rows.to_entry(row)
+        request, first = ((key(source), entry.change) for source in (entry.source, row["first_source"]))
+        stored.append(_Stored(entry, request, first, row["origin"]))
+    present, edited = {old.request: old for old in stored}, {old.first_request for old in stored}
     in_table = {(key(entry.source), entry.change) for entry, _, _ in incoming}
-    gone_from_table = {
-        (row["origin"], entry.change): entry
-        for entry, row in stored
-        if row["origin"] and entry.status in _UNDECIDED and (key(entry.source), entry.change) not in in_table
+    gone = {
+        (old.origin, old.entry.change): old
+        for old in stored
+        if old.entry.status in _UNDECIDED and old.request not in in_table
     }
-    report, new = ImportReport(), []
+    name = "/".join(filter(None, (table.path.stem, table.sheet))).replace("#", "")
+    report, new, settled = ImportReport(), [], set()
     for entry, number, own_id in incoming:
-        request, origin = (key(entry.source), entry.change), own_id and f"{table_name}#{own_id}"
+        request, origin = (key(entry.source), entry.change), nfc(f"{name}#{own_id}")
         old = present.get(request)
         if old is None and request in edited:
             report.kept.append(number)
             continue
-        mistyped = None if old else gone_from_table.pop((origin, entry.change), None)
-        if mistyped and Levenshtein.distance(key(mistyped.source), request[0]) <= _LETTERS_IN_A_TYPO:
+        mistyped = gone.pop((origin, entry.change), None) if own_id and not old else None
+        if mistyped and Levenshtein.distance(mistyped.request[0], request[0]) <= _LETTERS_IN_A_TYPO:
             old = mistyped
-            database.execute("UPDATE entries SET first_source = ? WHERE id = ?", [entry.source, old.id])
+            database.execute("UPDATE entries SET first_source = ? WHERE id = ?", [entry.source, old.entry.id])
         if old is None:
             new.append((entry, origin))
             continue
-        merged = _merged(old, entry, key)
-        if merged != old:
+        if not old.origin:
+            database.execute("UPDATE entries SET origin = ? WHERE id = ?", [origin, old.entry.id])
+        merged = _merged(old.entry, entry, key)
+        if merged != old.entry:
             rows.update(database, merged)
-        if entry.status is not Status.PENDING and set(map(key, merged.answers)) != set(
-            map(key, entry.answers)
-        ):
+        if entry.answers or merged.status is not Status.GIVEN:
+            settled.add(merged.id)
+        agrees = set(map(key, merged.answers)) == set(map(key, entry.answers))
+        if entry.status is not Status.PENDING and not agrees:
             report.kept.append(number)
-        elif merged != old:
+        elif merged != old.entry:
             report.updated += 1
         else:
             report.unchanged += 1
+    if table.has(TARGET):
+        earlier = _earlier_versions(stored, in_table)
+        for old in stored:
+            if old.entry.status is Status.GIVEN and old.table in earlier and old.entry.id not in settled:
+                _withdraw(database, old.entry.id)
+                report.withdrawn += 1
     rows.insert(database, new)
     report.added = len(new)
     return report
+
+
+def _earlier_versions(stored: Sequence[_Stored], in_table: set[tuple[str, Change]]) -> set[str]:
+    """The tables of which this one has half the rows or more. Names say little: files get renamed."""
+    shared = Counter(old.table for old in stored if old.first_request in in_table)
+    totals = Counter(old.table for old in stored)
+    return {table for table, count in shared.items() if table and 2 * count >= totals[table]}
+
+
+def _withdraw(database: Connection, id: str) -> None:
+    """Whoever deleted or retyped the row may have found it wrong."""
+    rows.update(
+        database, replace(rows.read(database, id), status=Status.PENDING, answers=(), suggestion=None)
+    )
 
 
 def _merged(old: Entry, new: Entry, key: Callable[[str], str]) -> Entry:

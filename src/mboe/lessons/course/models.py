@@ -34,14 +34,19 @@ def unlearned(course: Course) -> int:
         return int(database.execute(query).fetchone()[0])
 
 
-def store_models(course: Course, models: Mapping[Role, TransformModel | None], revision: int = 0) -> None:
-    """Replace or remove the models of these roles, which have learned the answers up to `revision`."""
-    files = []
-    with tempfile.TemporaryDirectory() as folder:
-        for role, model in models.items():
-            if model is not None:
+def files_of(models: Mapping[Role, TransformModel | None]) -> list[file.ModelFile]:
+    files: list[file.ModelFile] = []
+    for role, model in models.items():
+        if model is not None:
+            with tempfile.TemporaryDirectory() as folder:
                 model.save(Path(folder, role))
                 files += [(role, path.name, path.read_bytes()) for path in Path(folder, role).iterdir()]
+    return files
+
+
+def store_models(course: Course, models: Mapping[Role, TransformModel | None], revision: int) -> None:
+    """Replace or remove the models of these roles, which have learned the answers up to `revision`."""
+    files = files_of(models)
     with file.transaction(course.path, write=True) as database:
         database.executemany("DELETE FROM model_files WHERE role = ?", ([role] for role in models))
         database.executemany("INSERT INTO model_files VALUES (?, ?, ?)", files)
@@ -65,7 +70,6 @@ def _load(path: Path, role: Role, _manifest: bytes) -> TransformModel:
             for name, data in files:
                 Path(folder, Path(name).name).write_bytes(data)
             return TransformModel.load(folder)
-        except (MboeError, OSError) as error:
-            raise FileError(
-                path, "holds a model that cannot be opened. Retrain it, or upgrade mboe."
-            ) from error
+        except (MboeError, OSError, TypeError) as error:
+            cause = error.problem if isinstance(error, FileError) else error
+            raise FileError(path, f"holds a model that cannot be opened: {cause}") from error

@@ -4,12 +4,16 @@ import json
 from collections.abc import Iterable
 from sqlite3 import Connection, Row
 
+from pydantic import TypeAdapter
+
 from mboe.core.errors import MboeError
 from mboe.core.text import loose
-from mboe.lessons.entries import Entry, Status, Suggestion
+from mboe.lessons.entries import READY, Entry, Status, Suggestion
 from mboe.transformation.changes import Change, format_change
 
 MAX_ENTRIES = 50_000
+
+_ANSWERS = TypeAdapter(tuple[str, ...])
 
 
 def stored_change(text: str) -> Change:
@@ -17,16 +21,28 @@ def stored_change(text: str) -> Change:
 
 
 def to_entry(row: Row) -> Entry:
+    """Raises ValueError for a row that mboe cannot have written."""
+    status, answers = Status(row["status"]), _ANSWERS.validate_json(row["answers"])
+    if bool(answers) != (status in READY) or not all(answers):
+        raise ValueError("only a row that is ready has answers")
+    if not all(isinstance(row[name], str) for name in ("source", "change", "topic")):
+        raise ValueError("a field is not text")
     return Entry(
         id=str(row["id"]),
         source=row["source"],
         change=stored_change(row["change"]),
-        status=Status(row["status"]),
-        answers=tuple(json.loads(row["answers"])),
+        status=status,
+        answers=answers,
         suggestion=Suggestion.model_validate_json(row["suggestion"]) if row["suggestion"] else None,
         topic=row["topic"],
         revision=row["revision"],
     )
+
+
+def read(database: Connection, id: str) -> Entry:
+    if (row := database.execute("SELECT * FROM entries WHERE id = ?", [id]).fetchone()) is None:
+        raise MboeError("The course has no such row.")
+    return to_entry(row)
 
 
 def last_revision(database: Connection) -> int:
@@ -54,12 +70,12 @@ def insert(database: Connection, entries_and_origins: Iterable[tuple[Entry, str]
         ":source, :change, :status, :answers, :topic, :revision, :search, :source, :origin, :suggestion)",
         (_values(entry, revision) | {"origin": origin} for entry, origin in entries_and_origins),
     )
-    if database.execute("SELECT count(*) FROM entries").fetchone()[0] > MAX_ENTRIES:
-        raise too_many_entries()
+    check_count(database.execute("SELECT count(*) FROM entries").fetchone()[0])
 
 
-def too_many_entries() -> MboeError:
-    return MboeError(f"A course holds at most {MAX_ENTRIES:,} rows. Put the rest in another course.")
+def check_count(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise MboeError(f"A course holds at most {MAX_ENTRIES:,} rows. Put the rest in another course.")
 
 
 def update(database: Connection, entry: Entry, *, undoable: bool = True) -> None:

@@ -3,31 +3,28 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice, product
-from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import BaseModel
 
-from mboe.api.suggestions import retrain, suggest, suggester_of
+from mboe.api.suggestions import suggester_of
 from mboe.core.errors import MboeError
-from mboe.core.tables import Table, parse_table
-from mboe.lessons.course import Course, models
+from mboe.lessons.course import Course
 from mboe.lessons.course.rows import MAX_ENTRIES
-from mboe.lessons.entries import FIND_LOAN, Status, parse_source
-from mboe.lessons.entry_tables import NEEDED_COLUMNS, entry_change
+from mboe.lessons.entries import FIND_LOAN, parse_source
+from mboe.lessons.entry_tables import entry_change
 from mboe.transformation.changes import Change, format_change, tag_key
 from mboe.web.guards import MAX_UPLOAD_MEGABYTES
-from mboe.web.jobs import Job
+from mboe.web.intake import add_entries, import_table, uploaded_table
 from mboe.web.messages import describe
 from mboe.web.pages.reviewing import keys_of
-from mboe.web.rendering import address, go_to, locale_of, render, words_of
+from mboe.web.rendering import go_to, locale_of, render, words_of
 from mboe.web.workspace import TheCourse, TheJob
 
 router = APIRouter(prefix="/courses/{name}")
 
 _USUAL_CHANGES = 12
-_ROWS_NAMED = 20
 
 
 class Addition(BaseModel):
@@ -70,42 +67,6 @@ def upload(
         return go_to(import_table(course, table, job))
     except MboeError as error:
         return adding_page(request, course, Addition(), error)
-
-
-def uploaded_table(file: UploadFile | None, sheet: str) -> Table | None:
-    if file is None or not file.filename:
-        return None
-    name = Path(PureWindowsPath(file.filename).name)
-    return parse_table(file.file.read(), name, NEEDED_COLUMNS, sheet.strip() or None)
-
-
-def add_entries(
-    course: Course, sentences: list[str], changes: list[Change], job: Job, topic: str = ""
-) -> str:
-    """Add entries, set the model to work on them, and give the address of the page that shows them."""
-    last = course.page(tuple(Status), 1, before=2**62).entries
-    added = course.add(sentences, changes, topic)
-    job.start(suggest, course)
-    after = last[0].id if last and added else 0
-    return address(
-        course, "review", added=added, unchanged=len(sentences) * len(changes) - added, after=after
-    )
-
-
-def import_table(course: Course, table: Table, job: Job) -> str:
-    """Import a table, set the model to work on it, and give the address of the page that reports on it."""
-    unlearned = models.unlearned(course)
-    report = course.import_table(table)
-    job.start(retrain if report.updated or models.unlearned(course) > unlearned else suggest, course)
-    return address(
-        course,
-        "review",
-        show=None if course.counts()[Status.PENDING] else "all",
-        added=report.added,
-        updated=report.updated,
-        unchanged=report.unchanged,
-        kept=", ".join(map(str, report.kept[:_ROWS_NAMED])) + "…" * (len(report.kept) > _ROWS_NAMED),
-    )
 
 
 def adding_page(request: Request, course: Course, form: Addition, error: MboeError | None = None) -> Response:

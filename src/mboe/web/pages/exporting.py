@@ -13,7 +13,7 @@ from mboe.core.errors import MboeError
 from mboe.core.tables import table_bytes
 from mboe.export.formats import files_of, format_of
 from mboe.lessons.course import Course
-from mboe.lessons.entries import READY
+from mboe.lessons.entries import FIND_LOAN, READY
 from mboe.lessons.entry_tables import entries_grid
 from mboe.lessons.exercises import Kind
 from mboe.lessons.phrases import phrases
@@ -93,7 +93,9 @@ def _page(request: Request, course: Course, order: Order, error: MboeError | Non
         course=course,
         form=order,
         ready=ready,
-        kinds={kind: titles[f"title_{kind}"] for kind in Kind},
+        kinds={
+            kind: titles[f"title_{kind}"] for kind in Kind if kind is not Kind.LOAN or FIND_LOAN[0] in tags
+        },
         groups=by_key(tags),
         tags=tags,
         labels=labels,

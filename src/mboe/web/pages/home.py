@@ -1,18 +1,16 @@
 """The list of courses, and starting a new one."""
 
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from mboe.core.errors import MboeError
 from mboe.core.languages import find_language, packaged_languages
-from mboe.lessons.course import Course
-from mboe.lessons.entries import READY, Status
-from mboe.lessons.entry_tables import read_entries
+from mboe.lessons.course import Course, entries_to_import
+from mboe.lessons.entries import MAX_LABEL_CHARACTERS, READY, Status
 from mboe.web.guards import MAX_UPLOAD_MEGABYTES
+from mboe.web.intake import import_table, uploaded_table
 from mboe.web.messages import describe
-from mboe.web.pages.adding import import_table, uploaded_table
 from mboe.web.rendering import address, go_to, locale_of, render
 from mboe.web.workspace import TheWorkspace, Workspace
 
@@ -36,9 +34,9 @@ def create(
 ) -> Response:
     try:
         language, table = find_language(lang) if lang else None, uploaded_table(file, sheet)
-        if table:  # a table with a mistake leaves no empty course behind
-            read_entries(table, language)
-        usual_title = table.path.stem if table else language.name if language else ""
+        if table:
+            entries_to_import(table, language)
+        usual_title = table.path.stem[:MAX_LABEL_CHARACTERS] if table else language.name if language else ""
         course = workspace.create(title.strip() or usual_title, lang or None)
         return go_to(
             import_table(course, table, workspace.jobs[course.path]) if table else address(course, "add")
@@ -69,7 +67,7 @@ def _page(
         courses=courses,
         unreadable=unreadable,
         languages=packaged_languages(),
-        folder=Path(workspace.folder).resolve(),
+        folder=workspace.folder.resolve(),
         form={"title": title, "lang": lang},
         upload_limit=MAX_UPLOAD_MEGABYTES,
     )

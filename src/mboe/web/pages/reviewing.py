@@ -22,6 +22,7 @@ router = APIRouter(prefix="/courses/{name}")
 
 _PAGE_SIZE = 20
 _ENTRIES_FOR_KEYS = 200
+_LEAST_CONFIDENCE_OFFERED = 0.01
 _SHOWN = {"pending": (Status.PENDING,), "ready": READY, "rejected": (Status.REJECTED,), "all": tuple(Status)}
 
 Id = Annotated[int, Field(ge=0, lt=2**62)]
@@ -36,6 +37,7 @@ class View(BaseModel):
     added: int = 0
     updated: int = 0
     unchanged: int = 0
+    withdrawn: int = 0
     kept: Annotated[str, Field(pattern=r"^[\d, …]*$")] = ""
 
 
@@ -43,6 +45,7 @@ class Decision(BaseModel):
     action: Literal["approve", "correct", "reject", "reword", "undo"]
     revision: int
     text: str = ""
+    course_id: str = ""  # a tab can outlive its course, and another can then have the same address
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class Card:
     answers: list[list[Piece]]  # a person's, or else the suggested one
     alternatives: list[tuple[str, list[Piece], float]]
     undoable: bool
+
+    @property
+    def is_loan(self) -> bool:
+        return self.entry.change == FIND_LOAN
 
 
 @router.get("/review")
@@ -81,6 +88,8 @@ def review(request: Request, course: TheCourse, job: TheJob, view: Annotated[Vie
 @router.post("/entries/{id}")
 def decide(request: Request, course: TheCourse, id: str, decision: Annotated[Decision, Form()]) -> Response:
     """Answers with the row as it now is: bare for the page's script, and otherwise on a page of its own."""
+    if decision.course_id not in ("", course.id):
+        raise MboeError(words_of(request)["other_course"])
     error = None
     try:
         entry = _apply(course, id, decision)
@@ -147,15 +156,17 @@ def _cards(course: Course, entries: Sequence[Entry]) -> list[Card]:
 
 
 def _card(course: Course, entry: Entry, undoable: bool) -> Card:
-    suggestion = entry.suggestion if entry.status is Status.PENDING else None
-    texts = entry.answers or (suggestion.text.split(" | ") if suggestion and suggestion.text else ())
+    texts = entry.answers or entry.suggested
     if entry.change == FIND_LOAN:
         source = mark_words(entry.source, places_of(entry.source, texts))
         return Card(entry, source, [[Piece(text, True)] for text in texts], [], undoable)
     pairs = [changed_words(entry.source, text, course.spelling) for text in texts]
     alternatives = [
         (text, changed_words(entry.source, text, course.spelling)[1], confidence)
-        for text, confidence in (suggestion.alternatives if suggestion else ())
+        for text, confidence in (
+            entry.suggestion.alternatives if entry.suggestion and entry.suggested else ()
+        )
+        if confidence >= _LEAST_CONFIDENCE_OFFERED
     ]
     source = pairs[0][0] if pairs else [Piece(entry.source, False)]
     return Card(entry, source, [answer for _, answer in pairs], alternatives, undoable)

@@ -17,7 +17,8 @@ from mboe.lessons.keys import keys_for
 from mboe.lessons.real_text import pick_sentences
 from mboe.tagging.documents import Document
 from mboe.tagging.formats.terminal import UNSURE
-from mboe.web.pages.adding import Addition, add_entries, adding_page
+from mboe.web.intake import add_entries
+from mboe.web.pages.adding import Addition, adding_page
 from mboe.web.rendering import go_to, render
 from mboe.web.workspace import TheWorkspace, Workspace, course_named
 
