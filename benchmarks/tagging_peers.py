@@ -1,6 +1,7 @@
 """The systems that the tagger is measured beside. They need `pip install -e '.[peers]'`."""
 
 import random
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,11 @@ from pathlib import Path
 from mboe.tagging.documents import Document
 from mboe.tagging.labels import NAME, spans
 
-_SPACY_EPOCHS = 10
+_SPACY_EPOCHS = 2  # it is only timed, and further training does not change its work for a token
 
 
-def spacy_pipeline(train: Sequence[Document]) -> Callable[[Sequence[str]], int]:
-    """spaCy's NER as `spacy init config --optimize efficiency` sets it up. Returns the entities it finds."""
+def train_spacy(train: Sequence[Document], folder: Path) -> None:
+    """spaCy's NER as `spacy init config --optimize efficiency` sets it up."""
     import spacy
     from spacy.cli.init_config import init_config
     from spacy.training import Example
@@ -35,6 +36,15 @@ def spacy_pipeline(train: Sequence[Document]) -> Callable[[Sequence[str]], int]:
         random.Random(epoch).shuffle(examples)
         for start in range(0, len(examples), 32):
             pipeline.update(examples[start : start + 32], sgd=optimiser, drop=0.1)
+    pipeline.to_disk(folder / "spacy")
+
+
+def load_spacy(folder: Path) -> Callable[[Sequence[str]], int]:
+    """Counts the entities of some texts."""
+    sys.modules["torch"] = None  # type: ignore[assignment]  # spaCy would import it, and be charged its memory
+    import spacy
+
+    pipeline = spacy.load(folder / "spacy")
     # 256 is the fastest batch size of those from 64 to 2,000.
     return lambda texts: sum(len(parsed.ents) for parsed in pipeline.pipe(texts, batch_size=256))
 
@@ -63,6 +73,12 @@ def crfsuite_tagger(train: Sequence[Document], folder: Path) -> Callable[[Docume
     for document in train:
         trainer.append(_features(document.words), list(document.labels))
     trainer.train(str(folder / "peer.crfsuite"))
+    return load_crfsuite(folder)
+
+
+def load_crfsuite(folder: Path) -> Callable[[Document], Document]:
+    import pycrfsuite
+
     tagger = pycrfsuite.Tagger()
     tagger.open(str(folder / "peer.crfsuite"))
     return lambda document: replace(document, labels=tagger.tag(_features(document.words)))
