@@ -31,10 +31,9 @@ def task_rows(data: Path, language: Language, split: str, columns: Sequence[Colu
 
 
 def requests(data: Path, language: Language) -> list[Rows]:
-    """The task's test inputs, then ten times as many of their sentences and changes, crossed at random."""
+    """The task's test inputs, then ten copies of them, each with another word added to its sentences."""
     rows = task_rows(data, language, "test", (SOURCE, CHANGE))
-    crossed = list(product(*(dict.fromkeys(column) for column in zip(*rows, strict=True))))
-    return [rows, random.Random(0).sample(crossed, min(10 * len(rows), len(crossed)))]
+    return [rows, [(f"{source} {word}", change) for word in _SYLLABLES[:10] for source, change in rows]]
 
 
 def tenfold(rows: Rows) -> Rows:
