@@ -1,36 +1,142 @@
-"""The examples in the manual run, and print what it says they print."""
+"""The manual's examples run and print what it says, its links lead somewhere, and its reference is current."""
 
 import re
+import runpy
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from lessons.samples import GUARANI, table
+from tagging.samples import SAMPLE
+from typer.main import get_command
+from typer.testing import CliRunner
+
+import mboe
+from mboe.cli.main import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/transformation.md", "docs/adding-a-language.md"]
-BLOCK = re.compile(r"^```(\w+) ?(\S*)(?: from (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = {
+    page.name: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
+}
+# After its language, a block may name the file that it is, and the text from which it replaces that file.
+BLOCK = re.compile(r"^```(\w*) ?(\S*)(?: from (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# These wait, download, or train for minutes. They have tests of their own, so here they are only parsed.
+NOT_RUN = re.compile(r"mboe (serve|download)|--endpoint|--learner (?!combined|edit|crf)")
+TEXT = "Che aguata ko'ápe.\nPe mitã ojogua peteĩ celular pyahu.\n"
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_the_examples_run(page, tmp_path, run_mboe, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    commands = 0
-    for kind, name, replaced_from, body in BLOCK.findall((ROOT / page).read_text(encoding="utf-8")):
-        if name:
-            kept = Path(name).read_text(encoding="utf-8").partition(replaced_from)[0] if replaced_from else ""
-            Path(name).write_text(kept + body, encoding="utf-8")
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    """The files that the examples take the reader to have."""
+    folder = tmp_path_factory.mktemp("samples")
+    (folder / "folder").mkdir()
+    for name in ("interviews.txt", "more.txt", "tweets.txt", "texts.txt", "story.txt", "folder/a.txt"):
+        (folder / name).write_text(TEXT, encoding="utf-8")
+    for name in ("annotated.txt", "gold.txt", "other.txt", "train.conllu", "dev.conllu"):
+        mboe.write_documents(SAMPLE, folder / name)
+    table(folder, [[line] for line in TEXT.splitlines()], "tweets.xlsx", ["Texto"])
+    table(folder, GUARANI[:2], "my-rows.xlsx")
+    future = ["Che aguata ko'ápe", "TENSE:FUT_SIM", "Che aguatáta ko'ápe"]
+    table(folder, [*GUARANI, future, ["Che akaru", "TYPE:NEG", ""]], "rows.xlsx")
+    return folder
+
+
+def parse(words):
+    command = get_command(app)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    command.make_context("mboe", words)
+
+
+def run(line):
+    """What the command prints. Only a pipeline costs a process."""
+    words = shlex.split(line, comments=True)
+    if {"|", ">"} & set(words):
+        script = f'mboe() {{ "$0" -m mboe "$@"; }}; {line}'
+        return subprocess.check_output(["sh", "-c", script, sys.executable], encoding="utf-8")
+    result = CliRunner().invoke(app, words[1:], catch_exceptions=False)
+    assert result.exit_code == 0, f"{line}\n{result.stderr}"
+    return result.stdout
+
+
+def run_script(body):
+    for line in re.findall(r"^(?:.*\| )?mboe .*", body.replace("\\\n", " "), re.MULTILINE):
+        line = re.sub(r"\[(--[^]]*)\]", r"\1", line)
+        words = shlex.split(line, comments=True)
+        model = words[words.index("--model") + 1] if "--model" in words else None
+        if NOT_RUN.search(line) or (model and NOT_RUN.search(body) and not Path(model).exists()):
+            parse(words[1:])
+        else:
+            run(line)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, page in PAGES.items()
+        if re.search(r"^(\$ )?(import )?mboe\b", page.read_text("utf-8"), re.M)
+    ],
+)
+def test_the_examples_run(name, samples, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
+    for kind, file, replaced_from, body in BLOCK.findall(PAGES[name].read_text(encoding="utf-8")):
+        if "verbos.mboe" in body and kind != "python" and not Path("verbos.mboe").exists():
+            mboe.import_rows(mboe.create_course("verbos.mboe", lang="gn"), "rows.xlsx")
+        if file:
+            kept = Path(file).read_text(encoding="utf-8").partition(replaced_from)[0] if replaced_from else ""
+            Path(file).write_text(kept + body, encoding="utf-8")
         elif kind == "python":
             exec(body, {})
         elif kind == "console":
-            for step in re.split(r"^\$ mboe ", body, flags=re.MULTILINE)[1:]:
-                command, _, printed = step.partition("\n")
-                result = run_mboe(*shlex.split(command))
-                assert (result.returncode, result.stdout) == (0, printed), command
-                commands += 1
-    assert commands
+            for step in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
+                line, _, printed = step.partition("\n")
+                assert run(line) == printed, line
+        elif kind in ("sh", ""):
+            run_script(body)
 
 
-def test_every_link_between_pages_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for name, page in PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{name}: {file}#{anchor}")
+    assert not broken
+
+
+def test_every_file_of_the_project_that_a_page_names_exists():
+    files = [
+        path.as_posix()
+        for top in ("src", "tests", "benchmarks", "docs")
+        for path in (ROOT / top).rglob("*.py")
+    ]
+    named = {
+        (name, file)
+        for name, page in PAGES.items()
+        for file in re.findall(r"[\w/]+\.py\b", page.read_text("utf-8"))
+    }
+    files.append((ROOT / "tasks.py").as_posix())
+    assert not [
+        (name, file)
+        for name, file in named
+        if name != "CHANGELOG.md" and not any(f.endswith(f"/{file}") for f in files)
+    ]
+
+
+def test_the_reference_is_current():
+    for name, text in runpy.run_path(str(ROOT / "docs" / "reference.py"))["pages"]().items():
+        assert PAGES[name].read_text(encoding="utf-8") == text, "Run: python docs/reference.py"
