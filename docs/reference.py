@@ -105,7 +105,7 @@ def _entry(thing: Any) -> str:  # noqa: ANN401
 
 
 def _api() -> Iterator[str]:
-    left = [getattr(mboe, name) for name in mboe.__all__] + list(map(pkgutil.resolve_name, _RETURNED))
+    left = [getattr(mboe, name) for name in dir(mboe)] + list(map(pkgutil.resolve_name, _RETURNED))
     for job, words in _JOBS.items():
         own = [thing for thing in left if any(word in thing.__module__ for word in words)]
         left = [thing for thing in left if thing not in own]

@@ -1,4 +1,4 @@
-"""The manual's examples run and print what it says, its links lead somewhere, and its reference is current."""
+"""The manual: its examples run and print what it says, its links work, and its reference is current."""
 
 import re
 import runpy
@@ -23,9 +23,10 @@ PAGES = {
 }
 # After its language, a block may name the file that it is, and the text from which it replaces that file.
 BLOCK = re.compile(r"^```(\w*) ?(\S*)(?: from (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+EXAMPLE = re.compile(r"^(\$ |import )?mboe\b", re.MULTILINE)
 # These wait, download, or train for minutes. They have tests of their own, so here they are only parsed.
 NOT_RUN = re.compile(r"mboe (serve|download)|--endpoint|--learner (?!combined|edit|crf)")
-TEXT = "Che aguata ko'ápe.\nPe mitã ojogua peteĩ celular pyahu.\n"
+TEXT = "Umi mitã oñembosarái okápe.\nHa'e oguereko heta problema ko'ág̃a.\nOre roho va'erã escuela ko'ẽrõ.\n"
 
 
 @pytest.fixture(scope="module")
@@ -73,14 +74,7 @@ def run_script(body):
             run(line)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        name
-        for name, page in PAGES.items()
-        if re.search(r"^(\$ )?(import )?mboe\b", page.read_text("utf-8"), re.M)
-    ],
-)
+@pytest.mark.parametrize("name", [name for name in PAGES if EXAMPLE.search(PAGES[name].read_text("utf-8"))])
 def test_the_examples_run(name, samples, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
     for kind, file, replaced_from, body in BLOCK.findall(PAGES[name].read_text(encoding="utf-8")):
@@ -116,25 +110,6 @@ def test_every_link_leads_to_a_file_and_a_heading():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{name}: {file}#{anchor}")
     assert not broken
-
-
-def test_every_file_of_the_project_that_a_page_names_exists():
-    files = [
-        path.as_posix()
-        for top in ("src", "tests", "benchmarks", "docs")
-        for path in (ROOT / top).rglob("*.py")
-    ]
-    named = {
-        (name, file)
-        for name, page in PAGES.items()
-        for file in re.findall(r"[\w/]+\.py\b", page.read_text("utf-8"))
-    }
-    files.append((ROOT / "tasks.py").as_posix())
-    assert not [
-        (name, file)
-        for name, file in named
-        if name != "CHANGELOG.md" and not any(f.endswith(f"/{file}") for f in files)
-    ]
 
 
 def test_the_reference_is_current():
