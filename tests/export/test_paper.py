@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import docx
 import numpy as np
@@ -106,6 +107,21 @@ def test_a_failed_key_leaves_the_earlier_sheet(tmp_path):
     with pytest.raises(mboe.MboeError, match=r"out-key\.pdf: cannot be written"):
         mboe.lesson(table(tmp_path, GUARANI), tmp_path / "out.pdf")
     assert (tmp_path / "out.pdf").read_text() == "earlier"
+
+
+def test_a_sheet_that_is_open_elsewhere_keeps_its_key(tmp_path, monkeypatch):
+    def open_unless_locked(path, mode="r", *rest, **options):
+        if (path.name, mode) == ("out.pdf", "r+b"):
+            raise PermissionError(13, "in use")
+        return usual_open(path, mode, *rest, **options)
+
+    usual_open = Path.open
+    for name in ("out.pdf", "out-key.pdf"):
+        (tmp_path / name).write_text("earlier")
+    monkeypatch.setattr(Path, "open", open_unless_locked)
+    with pytest.raises(mboe.MboeError, match="Close it if it is open"):
+        mboe.lesson(table(tmp_path, GUARANI), tmp_path / "out.pdf")
+    assert [path.read_text() for path in tmp_path.glob("*.pdf")] == ["earlier"] * 2
 
 
 def test_a_file_that_only_has_the_keys_name_is_left_alone(tmp_path):

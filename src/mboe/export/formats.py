@@ -72,3 +72,5 @@ def write_lesson(lesson: Lesson, path: Path) -> None:
         for target in files_of(path):
             data = format_of(path).render(lesson, key=target != path)
             stack.enter_context(atomic_path(target)).write_bytes(data)
+            if target.exists():  # Windows cannot replace a file that is open, and this finds out in time
+                target.open("r+b").close()

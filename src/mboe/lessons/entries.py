@@ -13,7 +13,7 @@ from mboe.core.text import shorten, tidy
 from mboe.lessons.answers import are_wordings
 from mboe.lessons.words import holds_words
 from mboe.transformation.changes import Change
-from mboe.transformation.examples import parse_sentence
+from mboe.transformation.examples import MAX_SENTENCE_CHARACTERS, parse_sentence
 
 # In place of a change: the answer is the sentence's Spanish loan.
 FIND_LOAN: Change = ("FIND:LOAN",)
@@ -89,6 +89,8 @@ def parse_source(text: str) -> str:
 
 def parse_answers(text: str, source: str, change: Change) -> tuple[str, ...]:
     """The answers in a cell or a field, where `|` separates them. Commas also separate loans."""
+    if len(text) > 2 * MAX_ANSWERS * MAX_SENTENCE_CHARACTERS:
+        parse_sentence(text, "answer")  # refuses it unread
     lines = list(filter(tidy, text.splitlines()))
     if are_wordings(lines) or change == FIND_LOAN:
         text = "|".join(lines)

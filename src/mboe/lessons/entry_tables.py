@@ -108,13 +108,14 @@ def _entry(
             f"The review “{shorten(review)}” is not approved, rejected or pending. Write one of those, or "
             "give the column another heading."
         )
-    status = _STATUSES.get(verdict, Status.GIVEN if tidy(target) else Status.PENDING)
+    has_target = bool(tidy(target))
+    status = _STATUSES.get(verdict, Status.GIVEN if has_target else Status.PENDING)
     entry = Entry("", source, change, status, topic=parse_label(topic, "topic"))
-    text = target if tidy(target) else predicted
-    if status is Status.APPROVED or (status in READY and tidy(target)):
+    text = target if has_target else predicted
+    if status is Status.APPROVED or (status in READY and has_target):
         return replace(entry, answers=parse_answers(text, source, change))
     if tidy(text):
-        share = None if tidy(target) else parse_confidence(confidence)
+        share = None if has_target else parse_confidence(confidence)
         entry = replace(entry, suggestion=Suggestion.of(parse_answers(text, source, change), share))
     return replace(entry, status=Status.PENDING) if status in READY else entry
 
