@@ -58,6 +58,14 @@ def test_a_slip_names_its_row(tmp_path, cells, message):
         read(tmp_path, edited(cells))
 
 
+def test_tagging_again_does_not_replace_corrections(tmp_path):
+    read(tmp_path, ROWS)
+    mboe.write_documents(SAMPLE, tmp_path / "sheet.csv")
+    read(tmp_path, edited({"Label": "mix"}))
+    with pytest.raises(MboeError, match="holds corrected labels"):
+        mboe.write_documents(SAMPLE, tmp_path / "sheet.csv")
+
+
 def test_a_row_added_by_hand_goes_with_the_one_above(tmp_path):
     rows = [*ROWS[:3], ["", "kuri", "gn"], *ROWS[3:]]
     assert read(tmp_path, rows)[0].words[2:5] == ["oho", "kuri", "Luque-pe"]

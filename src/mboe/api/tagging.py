@@ -28,6 +28,8 @@ TaggerChoice = TaggerModel | StrPath | None
 
 @dataclass
 class TaggingSummary:
+    """What `tag_file` wrote."""
+
     format: str  # of the output
     texts: int = 0
     tokens: int = 0

@@ -1,7 +1,7 @@
 """One label holds all of a token's layers: `gn`, `ne-b-per`, `es-i-cc`. So layers cannot disagree."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import compress, count, pairwise
 from typing import NamedTuple
@@ -107,12 +107,6 @@ def _mended(before: str, label: str) -> str:
 def is_familiar(label: str) -> bool:
     """Whether it would be taken for a label by someone who had not seen the rest of the file."""
     return label.lower() in (*SHARED_TASK_LABELS, *_NOT_ONE_LANGUAGE) or bool(parse_label(label).kind)
-
-
-def annotated_for(language: str, labels: Iterable[str]) -> bool:
-    """False when a text has words of `language` and puts none of them in a span."""
-    kinds = {label.kind for label in map(parse_label, labels) if label.language == language}
-    return kinds != {None}
 
 
 def is_one_language(language: str) -> bool:

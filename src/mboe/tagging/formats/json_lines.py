@@ -77,8 +77,7 @@ def _from_tokens(tokens: list[Any], labels: list[str] | None, text: str, id: str
     return document
 
 
-def dumps(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+dumps = json.JSONEncoder(ensure_ascii=False, default=str, check_circular=False).encode
 
 
 @cache

@@ -13,8 +13,8 @@ INPUT_FORMATS = ("text", *TOKEN_FORMATS, "jsonl", "label-studio", "table")
 
 WORD_SUFFIXES = (".docx", ".odt")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-SUFFIXES = (".txt", *WORD_SUFFIXES, ".conllu", ".conll", *_JSON_SUFFIXES, *_TABLE_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+SUFFIXES = (".txt", *WORD_SUFFIXES, ".conllu", ".conll", *_JSON_SUFFIXES, *TABLE_SUFFIXES)
 # Their markup would be tagged as words.
 NOT_TEXT_SUFFIXES = (
     ".doc",
@@ -50,7 +50,7 @@ def format_of(sample: Sequence[str], suffix: str, column: str | None, labelled: 
         return "gua-spa"
     if columns.recognises(sample, labelled):
         return "columns"
-    return "table" if suffix in _TABLE_SUFFIXES else "text"
+    return "table" if suffix in TABLE_SUFFIXES else "text"
 
 
 def _heads_table(line: str, suffix: str, column: str | None) -> bool:
@@ -59,5 +59,5 @@ def _heads_table(line: str, suffix: str, column: str | None) -> bool:
     if TOKEN.positions(cells) and LABEL.positions(cells):
         return len(cells) > 2
     # Prose has commas, and a token file may have the word "texto" beside a label.
-    separated = len(cells) > 1 and ("\t" in line or suffix in _TABLE_SUFFIXES)
+    separated = len(cells) > 1 and ("\t" in line or suffix in TABLE_SUFFIXES)
     return separated and bool(text_column(column).positions(cells)) and not any(map(is_familiar, cells))

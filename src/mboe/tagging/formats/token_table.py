@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mboe.core.errors import FileError
-from mboe.core.tables import Cell, Column, Table
+from mboe.core.tables import Cell, Column, Table, read_table
 from mboe.core.tables.reading import MAX_ROWS
 from mboe.core.text import listed, shorten
 from mboe.tagging.documents import Document, Origin
@@ -17,7 +17,7 @@ from mboe.tagging.labels import SHARED_TASK_LABELS, parse_label
 
 TOKEN = Column("Token", ("Palabra", "Word", "Form"))
 LABEL = Column("Label", ("Etiqueta", "Tag", "Language", "Lang", "Idioma", "Lengua"))
-TEXT_ID = Column("Text ID", ("Sentence ID", "Sentence", "ID"))
+TEXT_ID = Column("Text ID", ("Sentence ID", "Sentence", "ID"), any_value=True)
 _CLASS, _SPAN, _CONFIDENCE = Column("Class"), Column("Span"), Column("Confidence")
 _ORIGINAL, _ORDER = Column("Original Label"), Column("Order")
 
@@ -49,6 +49,14 @@ def grid(documents: Iterable[Document], path: Path) -> list[list[Cell]]:
     return rows
 
 
+def holds_corrections(path: Path) -> bool:
+    try:
+        table = read_table(path, [LABEL, _ORIGINAL])
+        return _cells(table, LABEL) != _cells(table, _ORIGINAL)
+    except FileError:
+        return False
+
+
 def read(table: Table) -> Iterator[Document]:
     if table.has(_ORIGINAL):
         _check_corrections(table)
@@ -71,7 +79,7 @@ def read(table: Table) -> Iterator[Document]:
 
 
 def _cells(table: Table, column: Column) -> list[str]:
-    return list(map(str.strip, table.texts(column))) if table.has(column) else [""] * len(table.rows)
+    return list(map(str.strip, table.texts_or_blanks(column)))
 
 
 def _entries(table: Table) -> Iterator[_Entry]:

@@ -10,7 +10,7 @@ from mboe.core.tables import check_table_name, delimited_text, write_table
 from mboe.core.text import listed, shorten
 from mboe.tagging.documents import Document
 from mboe.tagging.formats import columns, conllu, gua_spa, json_lines, label_studio, terminal, token_table
-from mboe.tagging.formats.recognition import NOT_TEXT_SUFFIXES, TOKEN_FORMATS, WORD_SUFFIXES
+from mboe.tagging.formats.recognition import NOT_TEXT_SUFFIXES, TABLE_SUFFIXES, TOKEN_FORMATS, WORD_SUFFIXES
 
 
 def _html(documents: Iterable[Document]) -> Iterator[str]:
@@ -39,10 +39,6 @@ _KEEPS_EMPTY_TEXTS = ("jsonl", "text")
 def output_format(asked: str | None, output: Path | None, read_as: str | None = None) -> str:
     """The format asked for; else the one that the name implies; else a token file's own."""
     suffix = output.suffix.lower() if output else ""
-    if output:
-        check_writable(output)
-        if output.is_dir():
-            raise FileError(output, "is a folder. Name one file for all the texts, such as tagged.xlsx.")
     if asked is not None and asked not in _WRITERS:
         raise MboeError(f"“{shorten(asked)}” is not an output format. Choose {listed(_WRITERS, 'or')}.")
     if (
@@ -64,7 +60,17 @@ def output_format(asked: str | None, output: Path | None, read_as: str | None = 
     return "table" if suffix == ".tsv" else "gua-spa"
 
 
+def _check_destination(output: Path) -> None:
+    check_writable(output)
+    if output.is_dir():
+        raise FileError(output, "is a folder. Name one file for all the texts, such as tagged.xlsx.")
+    if output.suffix.lower() in TABLE_SUFFIXES and token_table.holds_corrections(output):
+        raise FileError(output, "holds corrected labels, which would be lost. Choose another output name.")
+
+
 def write(documents: Iterable[Document], output: Path | TextIO, format: str, colour: bool = False) -> None:
+    if isinstance(output, Path):
+        _check_destination(output)
     if format not in _KEEPS_EMPTY_TEXTS:
         documents = (document for document in documents if document.words)
     if not isinstance(output, Path):
