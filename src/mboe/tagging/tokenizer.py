@@ -6,11 +6,11 @@ from operator import iadd
 
 import regex
 
-from mboe.core.text import APOSTROPHES
+from mboe.core.text import APOSTROPHES, INVISIBLE
 from mboe.tagging.addresses import EMAIL, HANDLE, URL
 
 _APOSTROPHE = f"[{APOSTROPHES}]"
-_GAP = r"\s\p{Cc}\ufeff\u200b\u2060\u00ad\u200e\u200f"
+_GAP = rf"\s\p{{Cc}}{INVISIBLE}"
 # Two of the apostrophes count as letters in Unicode, and must split as the others do.
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_APOSTROPHE}]"
 _LETTERS = rf"{_LETTER}[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{_APOSTROPHE}]*+"

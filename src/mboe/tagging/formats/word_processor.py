@@ -8,13 +8,16 @@ from zipfile import BadZipFile
 from mboe.core.errors import FileError
 from mboe.core.files import read_bytes
 
+# What zipfile, the XML parser and the two libraries raise on a file that they cannot open.
+_DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError, LookupError, ValueError, TypeError)
+
 
 def read_lines(path: Path) -> list[str]:
     """Notes, comments, text boxes and page headers are no part of the text."""
     file = io.BytesIO(read_bytes(path))
     try:
         paragraphs = _odt(file) if path.suffix.lower() == ".odt" else _docx(file)
-    except (BadZipFile, zlib.error, LookupError, ValueError, SyntaxError, TypeError) as error:
+    except _DAMAGE as error:
         problem = "is damaged, locked with a password or not a document. Save it again, or as a .txt file."
         raise FileError(path, problem) from error
     return "\n".join(paragraphs).split("\n")

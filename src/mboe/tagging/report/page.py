@@ -9,6 +9,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from mboe.core.spelling import Spelling
+from mboe.core.text import APOSTROPHES
 from mboe.tagging.addresses import HANDLE_PLACEHOLDER
 from mboe.tagging.documents import Document
 from mboe.tagging.formats.terminal import UNSURE
@@ -80,6 +81,7 @@ def render_report(documents: Iterable[Document]) -> str:
             "languages": list(statistics.run_lengths),
             "plain": [name for name in colours if iso_code(name) == "zxx"],
             "colours": colours,
+            "apostrophes": APOSTROPHES,
             "texts": embedded,
         },
         style=style,

@@ -57,7 +57,8 @@ function showInPages(items, size, render, list, button) {
   button.onclick();
 }
 
-const fold = (word) => word.trim().normalize("NFD").replace(/[\p{M}'’‘´ʼꞌ`]/gu, "").toLowerCase();
+const ignored = new RegExp(`[\\p{M}${corpus.apostrophes}]`, "gu");
+const fold = (word) => word.trim().normalize("NFD").replace(ignored, "").toLowerCase();
 
 function fits(word, pieces) {
   if (pieces.length === 1) return word === pieces[0];
