@@ -101,6 +101,19 @@ def test_a_token_may_hold_a_space(write):
     assert next(mboe.read_documents(path)).words == ["Ley", "N° 52", "he'i"]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("#1: pe texto\n1\tpe\n2\ttexto\n", ["pe", "texto"]),
+        ("Source\ten\nvar\ttr\n", ["Source", "var"]),
+        ("San Pedro\tne-b-loc\n" + "oky\tgn\n" * 3, ["San Pedro", "oky", "oky", "oky"]),
+        ("ID\tTexto\nx\toky\n", ["oky"]),
+    ],
+)
+def test_a_token_is_not_taken_for_a_heading_nor_a_heading_for_a_token(write, text, words):
+    assert next(mboe.read_documents(write("a.txt", text))).words == words
+
+
 def test_tokens_without_labels_are_kept(write):
     found = mboe.read_documents(write("a.tsv", "Che\nru.\n\nha\nnde\n"))
     assert content(found) == [(["Che", "ru."], []), (["ha", "nde"], [])]

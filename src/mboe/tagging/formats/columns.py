@@ -64,10 +64,12 @@ class _Layout:
 
     def is_title(self, cells: Sequence[str], alone: bool) -> bool:
         """Whether a file's first row, `alone` in its text or not, is unlike the rows below it."""
-        if " " in "".join(cells) or (self.pairs and len(cells) != 2):
-            return True
-        if not self.pairs or is_familiar(cells[1]) or _LANGUAGE_CODE.fullmatch(cells[1]):
+        if len(cells) == 2 and (is_familiar(cells[1]) or _LANGUAGE_CODE.fullmatch(cells[1])):
             return False
+        if not self.pairs:
+            return " " in "".join(cells)
+        if len(cells) != 2 or " " in "".join(cells):
+            return True
         once = sum(label == cells[1] for _, label in self.pairs) == 1
         return once and len(self.pairs) > 1 and (alone or self.is_familiar(1))
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from mboe.tagging.formats import columns, conllu, gua_spa
-from mboe.tagging.formats.tables import text_column
+from mboe.tagging.formats.tables import ID, text_column
 from mboe.tagging.formats.token_table import LABEL, TOKEN
-from mboe.tagging.labels import is_familiar
 
 TOKEN_FORMATS = ("gua-spa", "columns", "conllu")
 INPUT_FORMATS = ("text", *TOKEN_FORMATS, "jsonl", "label-studio", "table")
@@ -44,20 +43,20 @@ def format_of(sample: Sequence[str], suffix: str, column: str | None, labelled: 
         return "jsonl"
     if suffix == ".conllu" or any(map(conllu.is_row, rows)):
         return "conllu"
-    if any(_heads_table(row[:1000], suffix, column) for row in rows):
+    headers = [[cell for cell in re.split("[\t,;|]", row[:1000]) if cell.strip()] for row in rows]
+    texts = text_column(column)
+    if any(
+        _heads_token_table(cells) or (ID.positions(cells) and texts.positions(cells)) for cells in headers
+    ):
         return "table"
     if gua_spa.recognises(lines):
         return "gua-spa"
     if columns.recognises(sample, labelled):
         return "columns"
-    return "table" if suffix in TABLE_SUFFIXES else "text"
+    # A heading such as Texto may also be a token, or a word between commas, so alone it counts for less.
+    headed = any("\t" in row and texts.positions(row[:1000].split("\t")) for row in rows)
+    return "table" if headed or suffix in TABLE_SUFFIXES else "text"
 
 
-def _heads_table(line: str, suffix: str, column: str | None) -> bool:
-    """Whether it is the header of a column of texts, or of more than a token and a label."""
-    cells = [cell for cell in re.split("[\t,;|]", line) if cell.strip()]
-    if TOKEN.positions(cells) and LABEL.positions(cells):
-        return len(cells) > 2
-    # Prose has commas, and a token file may have the word "texto" beside a label.
-    separated = len(cells) > 1 and ("\t" in line or suffix in TABLE_SUFFIXES)
-    return separated and bool(text_column(column).positions(cells)) and not any(map(is_familiar, cells))
+def _heads_token_table(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and bool(TOKEN.positions(cells) and LABEL.positions(cells))

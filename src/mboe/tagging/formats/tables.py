@@ -10,7 +10,7 @@ from mboe.tagging.formats import token_table
 from mboe.tagging.formats.token_table import LABEL, TEXT_ID, TOKEN
 
 _TEXT = Column("Text", ("Texto", "Sentence", "Oración", "Frase", "Tweet", "Source"))
-_ID = Column("ID", any_value=True)
+ID = Column("ID", any_value=True)
 
 
 def text_column(name: str | None) -> Column:
@@ -43,8 +43,8 @@ def _table_with(columns: list[Column], path: Path, sheet: str | None) -> Table |
 
 
 def _texts(table: Table, column: Column) -> Iterator[Document]:
-    ids = table.texts_or_blanks(_ID)
-    used = {*column.positions(table.header), *_ID.positions(table.header)}
+    ids = table.texts_or_blanks(ID)
+    used = {*column.positions(table.header), *ID.positions(table.header)}
     others = {
         place: name if name and table.header.index(name) == place else f"{name or 'Column'} {place + 1}"
         for place, name in enumerate(table.header)
