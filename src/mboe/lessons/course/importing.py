@@ -93,10 +93,8 @@ def merge(
             report.unchanged += 1
     if table.has(TARGET):
         earlier = _earlier_versions(stored, in_table)
-        for old in stored:
-            if old.entry.status is Status.GIVEN and old.table in earlier and old.entry.id not in settled:
-                _withdraw(database, old.entry.id)
-                report.withdrawn += 1
+        dropped = [old.entry for old in stored if old.table in earlier and old.entry.id not in settled]
+        report.withdrawn = _withdraw(database, dropped)
     rows.insert(database, new)
     report.added = len(new)
     return report
@@ -109,11 +107,12 @@ def _earlier_versions(stored: Sequence[_Stored], in_table: set[tuple[str, Change
     return {table for table, count in shared.items() if table and 2 * count >= totals[table]}
 
 
-def _withdraw(database: Connection, id: str) -> None:
-    """Whoever deleted or retyped the row may have found it wrong."""
-    rows.update(
-        database, replace(rows.read(database, id), status=Status.PENDING, answers=(), suggestion=None)
-    )
+def _withdraw(database: Connection, dropped: Sequence[Entry]) -> int:
+    """Whoever deleted or retyped a row may have found it wrong. Return how many had a table's answer."""
+    given = [entry for entry in dropped if entry.status is Status.GIVEN]
+    for entry in given:
+        rows.update(database, replace(entry, status=Status.PENDING, answers=(), suggestion=None))
+    return len(given)
 
 
 def _merged(old: Entry, new: Entry, key: Callable[[str], str]) -> Entry:
