@@ -80,7 +80,8 @@ class Grammar:
         self._readings = []
         for condition, cost in costs_of(file.readings).items():
             with entry("readings", condition):
-                self._readings.append((self.features.where(condition), cost))
+                holds = self.features.where(condition)
+            self._readings.append((holds, ~holds, cost))
         with entry("punctuation"):
             self._punctuation = Table("punctuation", file.punctuation, self.features, _SENTENCE_MARK)
             if any(option.form.count(_SENTENCE_MARK) != 1 for option in self._punctuation.options):
@@ -110,11 +111,11 @@ class Grammar:
             option.features for option in self._punctuation.options if option.form == marks and any(frame)
         )
         found = [(p.cost, p.features, p.fillers) for p in parse(self.syntax, words, next(marked, EVERYTHING))]
-        for holds, price in self._readings:
+        for holds, fails, price in self._readings:
             found = [
                 (cost + extra, part, fillers)
                 for cost, features, fillers in found
-                for part, extra in ((features & ~holds, 0.0), (features & holds, price))
+                for part, extra in ((features & fails, 0.0), (features & holds, price))
                 if part is not NOTHING
             ]
         return sorted(found, key=itemgetter(0))[:_MOST_ANALYSES]

@@ -25,8 +25,12 @@ class FeatureSet:
         if found is None:
             top, below = (self, other) if self._feature <= other._feature else (other, self)
             partners = below._branches if below._feature == top._feature else [below] * len(top._branches)
-            branches = list(map(FeatureSet.__and__, top._branches, partners))
-            found = self._intersections[other] = _node(top._feature, branches, top._made)
+            branches = [
+                mine if mine is NOTHING or theirs is EVERYTHING else mine & theirs
+                for mine, theirs in zip(top._branches, partners, strict=True)
+            ]
+            found = _node(top._feature, branches, top._made)
+            self._intersections[other] = other._intersections[self] = found
         return found
 
     def __invert__(self) -> "FeatureSet":
@@ -63,7 +67,7 @@ NOTHING = FeatureSet(_LEAF, (), {})
 
 
 def _node(feature: int, branches: Sequence[FeatureSet], made: _Made) -> FeatureSet:
-    if len(set(branches)) == 1:
+    if branches.count(branches[0]) == len(branches):
         return branches[0]
     key = feature, tuple(branches)
     return made.get(key) or made.setdefault(key, FeatureSet(*key, made))

@@ -58,6 +58,7 @@ class _Parser:
         self._syntax = syntax
         self._typed = typed
         self._words = [word.lower() for word in typed]
+        self._agreed: dict[tuple[str, int], list[tuple[str, Parse]]] = {}
 
     def run(self, elements: str, parses: list[Parse]) -> list[Parse]:
         syntax = self._syntax
@@ -123,7 +124,7 @@ class _Parser:
             if not (arrived := sorted(waiting[position], key=itemgetter(0))[:_BEAM]):
                 continue
             copied = self._is_word(position) and span.shape.fullmatch(self._words[position])
-            agreeing = self._agreeing(span, position)
+            agreeing = self._agreeing(name, position)
             for cost, features, fillers, items in arrived:
                 if len(items) >= span.least:
                     yield Parse(cost, position, features, (*fillers, (name, items)))
@@ -138,13 +139,15 @@ class _Parser:
                         item = Agreeing(run, inner.fillers)
                         waiting[inner.position].append((cost + inner.cost, both, fillers, [*items, item]))
 
-    def _agreeing(self, span: Span, position: int) -> list[tuple[str, Parse]]:
-        return [
-            (run, parse)
-            for run, cost in span.agreeing.items()
-            for parse in self.run(run, [Parse(cost, position, EVERYTHING, ())])
-            if parse.position > position
-        ]
+    def _agreeing(self, name: str, position: int) -> list[tuple[str, Parse]]:
+        if (name, position) not in self._agreed:
+            self._agreed[name, position] = [
+                (run, parse)
+                for run, cost in self._syntax.spans[name].agreeing.items()
+                for parse in self.run(run, [Parse(cost, position, EVERYTHING, ())])
+                if parse.position > position
+            ]
+        return self._agreed[name, position]
 
 
 def _tokenisations(words: Sequence[str], clitics: Iterable[str]) -> Iterator[Sequence[str]]:

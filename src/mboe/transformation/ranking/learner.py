@@ -1,6 +1,8 @@
 """The default learner: propose, rank, and calibrate on paradigms that were held out."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -36,6 +38,18 @@ def _plain(examples: Sequence[Example], casing: Casing) -> list[Example]:
 
 def _words(examples: Sequence[Example]) -> set[str]:
     return {word.lower() for example in examples for word in split_sentence(example.target).words}
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A batch makes a great many tuples and no cycles, so searching it for garbage only wastes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass(frozen=True)
@@ -100,9 +114,12 @@ class RankedLearner(Plain):
         return replace(self, evidence=replace(self.evidence, grammar=taught, attested=attested))
 
     def predict(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[Candidate]]:
+        found = []
         with threadpool_limits(1):
-            batches = (requests[start : start + BATCH] for start in range(0, len(requests), BATCH))
-            return [found for batch in batches for found in self._predict(batch)]
+            for start in range(0, len(requests), BATCH):
+                with _uncollected():
+                    found += self._predict(requests[start : start + BATCH])
+        return found
 
     def _predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
         plain = [Request(nfd(self.casing.fold(source)), change) for source, change in requests]
