@@ -76,6 +76,12 @@ def test_a_grammar_whose_phrases_explode_is_refused(tmp_path, levels, copies):
         mboe.check_grammar(grammar=tmp_path / "grammar.toml")
 
 
+def test_a_table_of_forms_that_lost_its_marks_is_refused(tmp_path):
+    (tmp_path / "verbs.csv").write_text("kapö̀k,kapë'\nyawö́k,yawë'\n", encoding="cp1252", errors="replace")
+    with pytest.raises(mboe.MboeError, match=r"verbs\.csv.*damaged letter"):
+        mboe.check_grammar(lang="bzd", lexicon=tmp_path / "verbs.csv")
+
+
 def test_a_learner_refuses_what_it_would_ignore(toy_grammar, tmp_path):
     for learner, given, flag in [
         ("edit-tree", {"lexicon": toy_grammar}, "--lexicon"),

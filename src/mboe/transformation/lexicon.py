@@ -8,12 +8,13 @@ from pathlib import Path
 
 import regex
 
-from mboe.core.errors import FileError
+from mboe.core.errors import FileError, MboeError
 from mboe.core.files import read_text
 from mboe.core.spelling import Spelling
 from mboe.core.tables import Column
 from mboe.core.tables.grids import read_grids
 from mboe.core.text import listed, nfd
+from mboe.transformation.examples import check_no_lost_mark
 
 FormTable = list[list[str]]  # a row for each word, with one of its forms, or nothing, in each cell
 
@@ -49,6 +50,7 @@ def read_lexicon(paths: Sequence[Path], spelling: Spelling) -> Lexicon:
             grids = read_grids(path)
             tables += [[[form_in(cell) for cell in row] for row in grid] for grid in grids]
             texts = [cell for grid in grids for row in grid for cell in row]
+            _check_marks(texts, path)
         else:
             texts = [read_text(path)]
         if not (found := words_in(" ".join(texts))):
@@ -59,6 +61,15 @@ def read_lexicon(paths: Sequence[Path], spelling: Spelling) -> Lexicon:
             )
         counts.update(found)
     return Lexicon(tuple(word for word, _ in counts.most_common(MAX_WORDS)), tuple(tables))
+
+
+def _check_marks(cells: Sequence[str], path: Path) -> None:
+    """A spreadsheet saved as plain CSV turns tone marks into question marks, and so cuts words in two."""
+    try:
+        for cell in cells:
+            check_no_lost_mark(cell)
+    except MboeError as error:
+        raise FileError(path, str(error)) from error
 
 
 def _json(path: Path) -> object:

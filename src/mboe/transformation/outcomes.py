@@ -30,10 +30,7 @@ def read_outcomes(path: Path, sheet: str | None = None) -> list[Outcome]:
     table = read_table(path, (TARGET, PREDICTED), sheet)
     if not table.rows:
         raise FileError(path, "has a header but no rows, so there is nothing to score.")
-    columns = (
-        table.texts(column) if table.has(column) else [""] * len(table.rows)
-        for column in (SOURCE, CHANGE, TARGET, PREDICTED, CONFIDENCE)
-    )
+    columns = map(table.texts_or_blanks, (SOURCE, CHANGE, TARGET, PREDICTED, CONFIDENCE))
     outcomes = []
     for row, source, tags, target, predicted, confidence in zip(table.rows, *columns, strict=True):
         if not tidy(target):
