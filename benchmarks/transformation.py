@@ -5,10 +5,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 import mboe
 from mboe.api.transformation import gather_examples
 from mboe.cli.console import print_columns
-from mboe.core.languages import Language, find_language
+from mboe.core.languages import Language, find_language, packaged_languages
 from mboe.transformation.changes import format_change
 from mboe.transformation.cross_validation import outcomes_of
 from mboe.transformation.outcomes import Outcome
@@ -79,6 +81,23 @@ def shared_task(data: Path) -> None:
     )
 
 
+def wrong_language(data: Path) -> None:
+    """Each packaged model is asked to negate the training sources of the other three languages."""
+    sources = {
+        each.code: {
+            e.source for e in gather_examples(data / "transform" / f"{each.data_name}-train.tsv", each, None)
+        }
+        for each in packaged_languages()
+    }
+    rows = [["Text in another language", "Sentences", "Mean confidence", "0.5 or more"]]
+    for code in sources:
+        foreign = sorted(set.union(*sources.values()) - sources[code])
+        found = mboe.load_transform(lang=code).predict((source, "TYPE:NEG") for source in foreign)
+        confidences = np.array([prediction.confidence for prediction in found])
+        rows.append([code, str(len(found)), f"{confidences.mean():.3f}", str(sum(confidences >= 0.5))])
+    print_columns(rows)
+
+
 def other_languages(data: Path) -> None:
     rows = [["Test", *OTHERS, "Mean", "Calibration error", "Longest training"]]
     for learner in ("edit-tree", "combined"):
@@ -99,6 +118,8 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that `mboe download` fills")
     data = parser.parse_args().data
     shared_task(data)
+    print()
+    wrong_language(data)
     if (data / "transform-other").is_dir():
         print()
         other_languages(data)

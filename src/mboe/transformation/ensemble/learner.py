@@ -120,8 +120,8 @@ class VotingLearner:
         examples, spelling, progress = training.examples, spelling_of(training.language), training.progress
         with work_folder(training.setup.work, None) as work:
             jobs = _jobs(training, work)
-            used = [flag for job in jobs for flag in panel_class(kind_of(job.learner)).check(job)]
-            training.refuse_flags_but([*cls.flags, *used])
+            used = {job.learner: panel_class(kind_of(job.learner)).check(job) for job in jobs}
+            training.refuse_flags_but(set(cls.flags).union(*used.values()))
             panels = [panel_class(kind_of(job.learner)).fit(job) for job in jobs]
             train, dev = jobs[0].examples, jobs[0].dev
             seats = [(member, n) for member, panel in enumerate(panels) for n in range(len(panel.voters))]
@@ -137,7 +137,8 @@ class VotingLearner:
                     p.extended(replace(j, examples=examples)) for p, j in zip(panels, jobs, strict=True)
                 ]
         kinds = [kind_of(job.learner) for job in jobs]
-        credited = Resources(training.resources.grammar_file if {"lstm", "learner"} & set(kinds) else None)
+        uses_grammar = any("--grammar" in used[job.learner] for job in jobs)
+        credited = Resources(training.resources.grammar_file if uses_grammar else None)
         return cls(kinds, spelling, verdict, credited, panels)
 
     def tags_of(self, sentence: str) -> list[str]:
