@@ -1,11 +1,12 @@
 """Training a tagger, and measuring and summarising labelled texts."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mboe.api.tagging import PACKAGED_MODEL, packaged_tagger, read_documents
+from mboe.core.checkpoints import work_folder
 from mboe.core.errors import FileError
 from mboe.core.files import StrPath
 from mboe.core.languages import find_language
@@ -31,6 +32,8 @@ def train_tagger(
     texts: Sequence[StrPath] = (),
     lang: str | None = None,
     learner: str | None = None,
+    options: Mapping[str, object] | None = None,
+    work: StrPath | None = None,
     label_key: str | None = None,
     sheet: str | None = None,
     seed: int = 0,
@@ -46,19 +49,26 @@ def train_tagger(
     if output is not None:
         check_destination(Path(output))
     language = None if lang is None else find_language(lang)
-    options = ReadOptions(label_key=label_key, sheet=sheet, labelled=True, corrected_only=True)
-    documents = _labelled(train, options)
-    options = replace(options, label_key=_label_key(documents))
+    reading = ReadOptions(label_key=label_key, sheet=sheet, labelled=True, corrected_only=True)
+    documents = _labelled(train, reading)
+    reading = replace(reading, label_key=_label_key(documents))
     data = TrainingData(
-        documents, () if dev is None else _labelled(dev, options), list(map(_unlabelled, texts))
+        documents,
+        () if dev is None else _labelled(dev, reading),
+        list(map(_unlabelled, texts)),
+        learner=learner,
+        options=options or {},
     )
     if language is not None:
         data = replace(data, spelling=language.spelling)
         if not texts and (language.folder / PACKAGED_MODEL).is_dir():
             data = replace(data, packaged=packaged_tagger(language.code).tagger)
-    model = TaggerModel.train(data, learner, language.code if language else None, seed, progress)
-    if output is not None:
-        model.save(output)
+    with work_folder(work, output) as folder:
+        model = TaggerModel.train(
+            replace(data, work=folder), language.code if language else None, seed, progress
+        )
+        if output is not None:
+            model.save(output)
     return model
 
 

@@ -10,7 +10,7 @@ from mboe.core.files import StrPath
 from mboe.core.model_folder import Manifest, open_model, save_model
 from mboe.core.progress import Progress, silent
 from mboe.tagging.documents import Document
-from mboe.tagging.tagger import DEFAULT_TAGGER, Tagger, TrainingData, tagger_class
+from mboe.tagging.tagger import Tagger, TrainingData, tagger_class
 
 if TYPE_CHECKING:
     from mboe.tagging.scoring import TagScores
@@ -40,19 +40,18 @@ class TaggerModel:
     def train(
         cls,
         data: TrainingData,
-        learner: str = DEFAULT_TAGGER,
         language: str | None = None,
         seed: int = 0,
         progress: Progress = silent,
     ) -> Self:
         from mboe.tagging.scoring import score
 
-        tagger = tagger_class(learner).fit(data, seed, progress)
+        tagger = tagger_class(data.learner).fit(data, seed, progress)
         origin = data.train[0].origin
         examples = [[(document.words, document.labels) for document in data.train], data.unlabelled]
         manifest = Manifest(
             task=TASK,
-            learner=learner,
+            learner=data.learner,
             language=language,
             settings={
                 **tagger.settings,

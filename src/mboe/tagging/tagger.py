@@ -1,19 +1,21 @@
 """What every tagger does, and the taggers by name."""
 
-import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
 from pydantic import JsonValue
 
 from mboe.core.errors import MboeError
+from mboe.core.extras import import_learner
 from mboe.core.progress import Progress
 from mboe.core.spelling import Spelling
 from mboe.core.text import listed, shorten
 from mboe.tagging.documents import Document
 
 Words = Sequence[str]
+DEFAULT_TAGGER = "crf"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class TrainingData:
     unlabelled: Sequence[Sequence[Words]] = ()  # corpora, each of tokenized texts
     spelling: Spelling = field(default_factory=Spelling)
     packaged: "Tagger | None" = None  # the language's own tagger, to borrow what it drew from unlabelled text
+    learner: str = DEFAULT_TAGGER  # the name that it was asked for by, which may be a preset's
+    options: Mapping[str, object] = field(default_factory=dict)
+    work: Path = Path()  # for checkpoints
 
 
 class Tagging(NamedTuple):
@@ -55,15 +60,16 @@ class Tagger(Protocol):
     def load(cls, files: Mapping[str, bytes]) -> Self: ...
 
 
+ENCODER_TAGGERS = ("encoder", "single-nllb", "mtl-nllb", "mtl-beto-gn")
 # Imported on demand, so that one tagger's libraries never slow another's start.
 TAGGERS = {
     "crf": "mboe.tagging.crf.tagger:CrfTagger",
+    **dict.fromkeys(ENCODER_TAGGERS, "mboe.tagging.encoder.tagger:EncoderTagger"),
 }
-DEFAULT_TAGGER = "crf"
 
 
 def tagger_class(name: str) -> type[Tagger]:
     if name not in TAGGERS:
         raise MboeError(f"There is no tagging learner “{shorten(name)}”. Choose {listed(TAGGERS, 'or')}.")
-    found: type[Tagger] = pkgutil.resolve_name(TAGGERS[name])
+    found: type[Tagger] = import_learner(name, TAGGERS[name], "neural" if name in ENCODER_TAGGERS else None)
     return found

@@ -80,11 +80,13 @@ class Chain:
             steps[:-1, -1] += marginals[self._lasts].sum(axis=0)
         return marginals
 
-    def best_path(self, gains: Floats, may_follow: NDArray[np.bool_], may_open: NDArray[np.bool_]) -> Indices:
-        """The allowed states whose gains have the highest sum (Viterbi)."""
-        best = gains.take(self._order, axis=0)
-        best[: len(self._firsts), ~may_open] = -np.inf
-        barriers = np.where(may_follow.T, np.float32(0), np.float32(-np.inf))  # [to state, from state]
+    def best_path(self, scores: Floats, transitions: Transitions) -> Indices:
+        """The states whose scores and log transition weights have the highest sum (Viterbi)."""
+        best = scores.take(self._order, axis=0)
+        with np.errstate(divide="ignore"):
+            best[self._unorder[self._firsts]] += np.log(transitions.first)
+            best[self._unorder[self._lasts]] += np.log(transitions.last)
+            barriers = np.log(transitions.between.T)  # [to state, from state]
         for before, here in self._steps:
             best[here] += (best[before].T[:, :, None] + barriers.T[:, None, :]).max(axis=0)
         path: Indices = best.argmax(axis=1)

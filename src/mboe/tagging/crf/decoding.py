@@ -3,7 +3,7 @@
 import numpy as np
 
 from mboe.tagging.crf.batch import Batch
-from mboe.tagging.crf.chain import Chain, Floats
+from mboe.tagging.crf.chain import Chain, Floats, Transitions
 from mboe.tagging.crf.hashing import Indices
 from mboe.tagging.crf.states import States
 
@@ -27,7 +27,7 @@ def decode(probabilities: Floats, batch: Batch, states: States) -> Indices:
     broken = ~np.logical_and.reduceat(valid, batch.starts)
     if broken.any():
         tokens = broken[batch.piece]
-        best[tokens] = Chain(batch.lengths[broken]).best_path(
-            gains[tokens], states.may_follow, states.may_open
-        )
+        allowed = (states.may_follow, states.may_open, np.ones_like(states.may_open))
+        transitions = Transitions(*(steps.astype(np.float32) for steps in allowed))
+        best[tokens] = Chain(batch.lengths[broken]).best_path(gains[tokens], transitions)
     return best

@@ -1,6 +1,6 @@
 """Training texts as the batches that the CRF learns from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mboe.core.spelling import Spelling
 from mboe.core.text import APOSTROPHES, nfd
+from mboe.tagging.addresses import HANDLE_PLACEHOLDER, URL_PLACEHOLDER
 from mboe.tagging.crf.batch import Batch, cuts, with_forms
 from mboe.tagging.crf.chain import Chain, Floats
 from mboe.tagging.crf.features import Extractor, word_measures
@@ -45,15 +46,24 @@ def in_pieces(documents: Sequence[Document]) -> list[Document]:
     ]
 
 
+def unmarked(word: str) -> str:
+    return _MARKS.sub("", nfd(word))
+
+
+def retyped(text: Document, spelling: Callable[[str], str]) -> Document:
+    words = [
+        word if word.endswith((HANDLE_PLACEHOLDER, URL_PLACEHOLDER)) else spelling(word)
+        for word in text.words
+    ]
+    return Document("", words, text.labels)
+
+
 def shuffled_groups(
     pieces: Sequence[Document], tokens: int, unmarked_share: float, random: Random
 ) -> list[list[Document]]:
     """Groups of about `tokens`. Some pieces come twice, once as typed without marks or glottal stops."""
-    unmarked = [
-        Document("", [_MARKS.sub("", nfd(word)) for word in piece.words], piece.labels)
-        for piece in random.sample(pieces, int(unmarked_share * len(pieces)))
-    ]
-    shuffled = [*pieces, *unmarked]
+    again = random.sample(pieces, int(unmarked_share * len(pieces)))
+    shuffled = [*pieces, *(retyped(piece, unmarked) for piece in again)]
     random.shuffle(shuffled)
     count = min(-(-sum(len(piece.words) for piece in shuffled) // tokens), len(shuffled))
     return [shuffled[first::count] for first in range(count)]

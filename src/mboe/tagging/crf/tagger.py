@@ -17,6 +17,7 @@ from mboe.core.errors import MboeError
 from mboe.core.model_folder import Arrays, array_bytes, json_bytes, read_arrays
 from mboe.core.progress import Progress
 from mboe.core.spelling import Spelling
+from mboe.tagging.crf.advice import Advice
 from mboe.tagging.crf.batch import LONGEST_PIECE, cuts
 from mboe.tagging.crf.chain import Chain, Floats, potentials
 from mboe.tagging.crf.counting import build_lexicon
@@ -86,15 +87,16 @@ class CrfTagger:
         usage = UsageClassifier.fit(pieces, states, data.spelling, lexicon) if states.uses else None
         return cls(states, data.spelling, lexicon, keys, network, steps, usage, settings.model_dump())
 
-    def predict(self, texts: Sequence[Words]) -> list[Tagging]:
+    def predict(self, texts: Sequence[Words], advice: Advice | None = None) -> list[Tagging]:
         pieces: list[Words] = []
         for words in texts:
             pieces += [words] if 0 < len(words) <= LONGEST_PIECE else [words[cut] for cut in cuts(words)]
         labels: list[str] = []
         confidences: list[float] = []
         for group in _groups(pieces):
+            tokens = slice(len(labels), len(labels) + sum(map(len, group)))
             with self._lock:
-                names, chances = self._label(group)
+                names, chances = self._label(group, advice and advice.of(tokens))
             labels += names.tolist()
             confidences += _THOUSANDTHS.take(np.rint(chances * 1000).astype(np.intp)).tolist()
         bounds = pairwise(accumulate(map(len, texts), initial=0))
@@ -106,16 +108,18 @@ class CrfTagger:
         of_use = measures @ self.usage.by_word if self.usage else measures[:, :0]
         return [*forms.traits, of_use, *self.network.words(self._extractor.spelling(forms), measures)]
 
-    def _label(self, pieces: Sequence[Words]) -> tuple[NDArray[np.object_], Floats]:
+    def _label(self, pieces: Sequence[Words], advice: Advice | None) -> tuple[NDArray[np.object_], Floats]:
         batch, columns = self._vocabulary.read(pieces)
         traits, (of_use, *words) = Traits(*columns[: len(Traits._fields)]), columns[len(Traits._fields) :]
         local = potentials(self.network.scores(batch, self._extractor.context(batch, traits), words))
         probabilities = Chain(batch.lengths).marginals(local, transitions_of(self.steps, self.states))
+        if advice is not None:
+            probabilities = advice.pooled(probabilities, advice.states)
         best = decode(probabilities, batch, self.states)
         chances = calibrated(probabilities[np.arange(len(best)), best])
         if self.usage is None:
             return self.states.label_of[best, -1], chances
-        uses, chances = self.usage.choose(batch, traits, of_use, best, chances, self.states)
+        uses, chances = self.usage.choose(batch, traits, of_use, best, chances, self.states, advice)
         bare = (uses < 0) & self.states.is_open[best]  # such a label claims only the language
         chances[bare] = calibrated((probabilities[bare] * self.states.sharing(1)[best[bare]]).sum(axis=1))
         return self.states.label_of[best, uses], chances

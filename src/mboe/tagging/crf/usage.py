@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mboe.core.spelling import Spelling
+from mboe.tagging.crf.advice import Advice
 from mboe.tagging.crf.batch import Batch, with_forms
 from mboe.tagging.crf.chain import Floats
 from mboe.tagging.crf.features import word_measures
@@ -146,7 +147,14 @@ class UsageClassifier:
         return cls(index.keys, of_features, dense, by_word * np.float32(_MEASURE_WEIGHT))
 
     def choose(
-        self, batch: Batch, traits: Traits, of_words: Floats, path: Indices, chances: Floats, states: States
+        self,
+        batch: Batch,
+        traits: Traits,
+        of_words: Floats,
+        path: Indices,
+        chances: Floats,
+        states: States,
+        advice: Advice | None,
     ) -> tuple[Indices, Floats]:
         """Each token's use, or -1 for none, and the `chances` of the path's states times that of the use.
 
@@ -156,6 +164,11 @@ class UsageClassifier:
         tokens, opening = evidence.tokens, path[evidence.starts]
         scores = evidence.matrix(self._index) @ self.sparse + evidence.measures @ self.dense
         of_use = _chances(scores + evidence.means @ of_words, states.possible[opening])
+        if advice is not None:
+            advised = np.add.reduceat(advice.uses[tokens], evidence.bounds[:-1]) + np.float32(1e-9)
+            of_use = (
+                advice.pooled(of_use, advised / advised.sum(axis=1, keepdims=True)) * states.possible[opening]
+            )
         uses, chances = np.full(len(path), -1), chances.copy()
         chances[tokens] *= of_use.max(axis=1).repeat(evidence.sizes)
         doubtful = np.minimum.reduceat(chances[tokens], evidence.bounds[:-1]) < _LEAST_CHANCE
