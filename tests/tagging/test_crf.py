@@ -12,10 +12,11 @@ from mboe.core.spelling import Spelling
 from mboe.tagging.crf.batch import LONGEST_PIECE, cuts
 from mboe.tagging.crf.chain import Chain
 from mboe.tagging.crf.hashing import HashIndex, Strings
-from mboe.tagging.crf.lessons import prepare
+from mboe.tagging.crf.lessons import feature_keys, prepare
 from mboe.tagging.crf.network import Network
+from mboe.tagging.crf.settings import Settings
 from mboe.tagging.crf.states import States
-from mboe.tagging.crf.training import Settings, gradients, initial_weights, transitions_of
+from mboe.tagging.crf.training import gradients, initial_weights, transitions_of
 
 STATES = States(["gn", "ne-b-loc", "ne-b-per", "ne-i-per"])
 LENGTHS = np.array([3, 1, 4, 2])
@@ -43,19 +44,23 @@ def test_marginals_match_enumeration(seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_best_path_matches_enumeration(seed):
-    gains = np.random.default_rng(seed).random((10, 4), np.float32)
+    random = np.random.default_rng(seed)
+    gains, steps = random.random((10, 4), np.float32), random.random((5, 5), np.float32)
     expected = [
         state
         for start, end in BOUNDS
-        for state in max(valid_paths(end - start), key=lambda path: gains[range(start, end), path].sum())
+        for state in max(
+            valid_paths(end - start),
+            key=lambda path: gains[range(start, end), path].sum() + steps[(-1, *path), (*path, -1)].sum(),
+        )
     ]
-    assert Chain(LENGTHS).best_path(gains, STATES.may_follow, STATES.may_open).tolist() == expected
+    assert Chain(LENGTHS).best_path(gains, transitions_of(steps, STATES)).tolist() == expected
 
 
 def test_gradients_match_finite_differences():
     settings = Settings(feature_dropout=0, word_dropout=0, measure_dropout=0, hidden_dropout=0, margin=0)
     states, random = States.of([document.labels for document in SAMPLE]), np.random.default_rng(0)
-    (lesson,), _ = prepare([SAMPLE], states, Spelling(), None)
+    (lesson,) = prepare([SAMPLE], feature_keys([SAMPLE], Spelling(), None), states, Spelling(), None)
     shapes = initial_weights(len(lesson.rows), lesson.measures.shape[1], states, settings, random)
     weights = {name: random.normal(0, 0.1, value.shape) for name, value in shapes.items()}
 

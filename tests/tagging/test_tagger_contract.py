@@ -1,26 +1,44 @@
 """What every Tagger promises."""
 
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tagging.samples import content, invented_corpus, is_valid, labelled
+from tagging.tiny_encoders import QUICK, tiny_encoder
 
 import mboe
-from mboe.core.progress import silent
-from mboe.tagging.tagger import TAGGERS, TrainingData, tagger_class
+from mboe.tagging.tagger import TAGGERS
 
 TRAIN, UNSEEN = invented_corpus(60, seed=0), invented_corpus(30, seed=1)
 TEXTS = [document.words for document in UNSEEN]
 
 
-@pytest.fixture(scope="module", params=TAGGERS)
+# These differ from mtl-beto-gn only in their encoder, or in giving no spans.
+@pytest.fixture(scope="module", params=[name for name in TAGGERS if "nllb" not in name])
 def learner(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def tagger(learner):
-    return tagger_class(learner).fit(TrainingData(TRAIN), 0, silent)
+def options(learner, tmp_path_factory):
+    if learner == "crf":
+        return {}
+    return {**QUICK, "bare": "unknown", "encoder": tiny_encoder(tmp_path_factory.mktemp("encoder"))}
+
+
+@pytest.fixture(scope="module")
+def fit(learner, options):
+    def fitted(texts, **more):
+        return mboe.train_tagger(texts, learner=learner, options=options and options | more).tagger
+
+    return fitted
+
+
+@pytest.fixture(scope="module")
+def tagger(fit):
+    return fit(TRAIN)
 
 
 def test_labels_words_that_it_never_saw(tagger):
@@ -60,24 +78,26 @@ def test_saving_changes_nothing(tagger):
     assert loaded.save() == files
 
 
-def test_another_process_trains_the_same_model(learner, tagger, run_mboe, tmp_path):
+def test_another_process_trains_the_same_model(learner, options, tagger, run_mboe, tmp_path):
     mboe.write_documents(TRAIN, tmp_path / "train.txt")
-    run_mboe("train", "tagger", tmp_path / "train.txt", "--learner", learner, "-o", tmp_path / "model")
+    arguments = [f"--learner={learner}", *(f"--set={name}={value}" for name, value in options.items())]
+    one_thread = os.environ | ({"OMP_NUM_THREADS": "1"} if options else {})  # as torch has in this process
+    run_mboe("train", "tagger", tmp_path / "train.txt", *arguments, "-o", tmp_path / "model", env=one_thread)
     assert mboe.load_tagger(tmp_path / "model").tagger.save() == tagger.save()
 
 
-def test_a_language_left_bare_in_a_whole_text_is_unknown_not_outside(learner):
+def test_a_language_left_bare_in_a_whole_text_is_unknown_not_outside(fit):
     bare = [
         mboe.Document.from_words(d.words, ["yy" if label[:2] == "yy" else label for label in d.labels])
         for d in TRAIN[20:]
     ]
-    results = tagger_class(learner).fit(TrainingData(TRAIN[:20] + bare), 0, silent).predict(TEXTS)
+    results = fit(TRAIN[:20] + bare).predict(TEXTS)
     found = [label for result in results for label in result.labels if label[:2] == "yy"]
     assert found.count("yy") < len(found) / 20
 
 
 @pytest.mark.parametrize("text", ["a/x", "pa/x ki/y-b-cc lo/y", "Ana/B-PER Ruiz/I-PER oho/O"])
-def test_learns_from_a_single_text(learner, text):
+def test_learns_from_a_single_text(fit, text):
     document = labelled(text)
-    tagger = tagger_class(learner).fit(TrainingData([document]), 0, silent)
+    tagger = fit([document], epochs=30)
     assert tagger.predict([document.words])[0].labels == document.labels

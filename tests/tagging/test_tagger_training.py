@@ -44,6 +44,26 @@ def test_lang_gn_brings_the_packaged_lexicon():
     assert mboe.train_tagger(SAMPLE, lang="gn").tagger.lexicon is mboe.load_tagger().tagger.lexicon
 
 
+def test_a_few_corrections_are_learned_and_the_rest_is_kept():
+    corrected, other = (
+        labelled("Oho/gn Tapiti/ne-b-org ndive/gn"),
+        "María González oho Luque-pe, pero no quiso",
+    )
+    model = mboe.train_tagger([corrected], lang="gn")
+    assert mboe.tag(corrected.text).labels != corrected.labels
+    assert mboe.tag(corrected.text, model=model).labels == corrected.labels
+    assert mboe.tag(other, model=model).labels == mboe.tag(other).labels
+    assert mboe.train_tagger([corrected], lang="gn", options={"fresh": True}).labels == ["gn", "ne-b-org"]
+    assert mboe.train_tagger([labelled("che/gn casa/es")], lang="gn").labels == ["es", "gn"]
+
+
+def test_model_labelled_texts_teach_what_the_labelled_ones_lack(tmp_path):
+    few, unseen = [labelled("Mana/xx bedi/yy-b-ul")], invented_corpus(20, seed=1)
+    model = mboe.train_tagger(few, tmp_path / "model", dev=unseen, model_labelled=invented_corpus(60, seed=0))
+    assert model.dev_scores.entities.f1 > 0.9
+    assert "model-labelled tokens" in (tmp_path / "model" / "README.md").read_text("utf-8")
+
+
 def test_a_model_folder_holds_no_word_of_the_texts(tmp_path):
     mboe.train_tagger(SAMPLE, tmp_path / "model", dev=SAMPLE)
     assert not any(b"celular" in file.read_bytes() for file in (tmp_path / "model").iterdir())

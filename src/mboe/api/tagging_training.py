@@ -30,6 +30,7 @@ def train_tagger(
     *,
     dev: Labelled | None = None,
     texts: Sequence[StrPath] = (),
+    model_labelled: Labelled | None = None,
     lang: str | None = None,
     learner: str | None = None,
     options: Mapping[str, object] | None = None,
@@ -42,7 +43,8 @@ def train_tagger(
     """Learn the labels of a file, a folder or some documents, and save to `output` if it is given.
 
     `texts` are files of unlabelled text, best one for each language. `lang` adds a packaged language's
-    spelling rules and, when there are no `texts`, what its packaged tagger drew from unlabelled text.
+    spelling rules and, when there are no `texts`, builds on its packaged tagger. `model_labelled` are texts
+    that a better model has tagged. Without `work`, checkpoints lie beside `output` until it is saved.
     """
     learner = learner or DEFAULT_TAGGER
     tagger_class(learner)
@@ -52,10 +54,12 @@ def train_tagger(
     reading = ReadOptions(label_key=label_key, sheet=sheet, labelled=True, corrected_only=True)
     documents = _labelled(train, reading)
     reading = replace(reading, label_key=_label_key(documents))
+    uncorrected = replace(reading, corrected_only=False)
     data = TrainingData(
         documents,
-        () if dev is None else _labelled(dev, reading),
-        list(map(_unlabelled, texts)),
+        dev=() if dev is None else _labelled(dev, reading),
+        unlabelled=list(map(_unlabelled, texts)),
+        model_labelled=() if model_labelled is None else _labelled(model_labelled, uncorrected),
         learner=learner,
         options=options or {},
     )

@@ -48,7 +48,10 @@ class TaggerModel:
 
         tagger = tagger_class(data.learner).fit(data, seed, progress)
         origin = data.train[0].origin
-        examples = [[(document.words, document.labels) for document in data.train], data.unlabelled]
+        examples = [
+            [(document.words, document.labels) for document in [*data.train, *data.model_labelled]],
+            data.unlabelled,
+        ]
         manifest = Manifest(
             task=TASK,
             learner=data.learner,
@@ -58,6 +61,7 @@ class TaggerModel:
                 "label_key": origin.label_key if origin else None,
                 "texts": len(data.train),
                 "tokens": sum(len(document.words) for document in data.train),
+                "model_labelled_tokens": sum(len(document.words) for document in data.model_labelled),
             },
             seed=seed,
             data_hash=hashlib.sha256(ascii(examples).encode()).hexdigest(),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mboe.core.model_folder import Manifest
 from mboe.tagging.scoring import TagScores
+from mboe.tagging.tagger import CONTINUED
 
 
 def describe_scores(scores: TagScores | None) -> str:
@@ -17,8 +18,25 @@ def describe_scores(scores: TagScores | None) -> str:
     return f"On {scores.texts:,} dev texts: {', '.join(figures)}."
 
 
+def describe_start(manifest: Manifest) -> str:
+    if not manifest.settings.get(CONTINUED):
+        return ""
+    return (
+        "It started from the packaged tagger, so it has also learned GUA-SPA's training texts. "
+        "To learn from your texts alone, add --set fresh=true."
+    )
+
+
 def model_card(manifest: Manifest, labels: Sequence[str], scores: TagScores | None, credit: str) -> str:
     texts, tokens = manifest.settings["texts"], manifest.settings["tokens"]
+    encoder, taught = manifest.settings.get("encoder"), manifest.settings.get("model_labelled_tokens")
+    notes = [
+        describe_start(manifest),
+        f"It holds a fine-tuned copy of `{encoder}`, under that model's licence." if encoder else "",
+        f"It also learned from {taught:,} model-labelled tokens, which no person checked." if taught else "",
+        credit,
+    ]
+    sources = "\n".join(filter(None, notes))
     return f"""\
 # Code-switching tagger
 
@@ -33,7 +51,7 @@ Expect less on text unlike the training texts.
 ## Training
 
 Learner `{manifest.learner}`, seed {manifest.seed}, {texts:,} labelled texts of {tokens:,} tokens.
-{credit}
+{sources}
 
 This folder holds no sentence of the training texts. It holds weights, and hashes of words, parts of
 words and pairs of words in names, from which someone could tell whether a given one occurred.

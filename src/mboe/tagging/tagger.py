@@ -16,6 +16,7 @@ from mboe.tagging.documents import Document
 
 Words = Sequence[str]
 DEFAULT_TAGGER = "crf"
+CONTINUED = "continued"  # a setting: whether training started from the packaged tagger
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class TrainingData:
     dev: Sequence[Document] = ()  # for choices such as when to stop; never learned from
     unlabelled: Sequence[Sequence[Words]] = ()  # corpora, each of tokenized texts
     spelling: Spelling = field(default_factory=Spelling)
-    packaged: "Tagger | None" = None  # the language's own tagger, to borrow what it drew from unlabelled text
+    packaged: "Tagger | None" = None  # the language's own tagger, to build on
+    model_labelled: Sequence[Document] = ()  # texts that a better model has tagged
     learner: str = DEFAULT_TAGGER  # the name that it was asked for by, which may be a preset's
     options: Mapping[str, object] = field(default_factory=dict)
     work: Path = Path()  # for checkpoints

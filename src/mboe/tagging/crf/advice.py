@@ -19,8 +19,6 @@ class Advice(NamedTuple):
 
     def pooled(self, own: Floats, advised: Floats) -> Floats:
         """The weighted geometric mean of two sets of chances."""
-        product: Floats = (
-            np.maximum(own, _LEAST) ** (1 - self.share) * np.maximum(advised, _LEAST) ** self.share
-        )
+        product = np.maximum(own, _LEAST) ** (1 - self.share) * np.maximum(advised, _LEAST) ** self.share
         product /= product.sum(axis=1, keepdims=True)
-        return product
+        return np.asarray(product, np.float32)

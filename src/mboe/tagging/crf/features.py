@@ -14,6 +14,7 @@ from mboe.tagging.crf.matrices import Matrix, Rows, summing
 
 # A change here, or in `forms`, `lexicon`, `network` or `usage`, needs a new version beside this one.
 FEATURE_VERSION = 1
+WHOLE_WORD_FEATURES = 3  # they come first among a word's
 _NGRAM_WEIGHT = 0.5
 
 

@@ -89,3 +89,7 @@ class HashIndex:
             rows[pending] = found = self._row_of_slot[slots[pending]]
             pending = pending[(self._key_of_row[found] != wanted[pending]) & (found != 0)]
         return rows.reshape(hashes.shape)
+
+    def rekeyed(self, table: NDArray[np.float32], keys: Hashes) -> NDArray[np.float32]:
+        """A table by these keys as one by others. A new key starts as the unknown ones."""
+        return table.take(np.append(0, self.rows(keys)), axis=0)

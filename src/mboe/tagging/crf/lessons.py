@@ -13,11 +13,11 @@ from mboe.core.text import APOSTROPHES, nfd
 from mboe.tagging.addresses import HANDLE_PLACEHOLDER, URL_PLACEHOLDER
 from mboe.tagging.crf.batch import Batch, cuts, with_forms
 from mboe.tagging.crf.chain import Chain, Floats
-from mboe.tagging.crf.features import Extractor, word_measures
-from mboe.tagging.crf.forms import Forms
+from mboe.tagging.crf.features import WHOLE_WORD_FEATURES, Extractor, word_measures
 from mboe.tagging.crf.hashing import Hashes, HashIndex
 from mboe.tagging.crf.lexicon import Lexicon
 from mboe.tagging.crf.matrices import Matrix, Rows
+from mboe.tagging.crf.settings import Settings
 from mboe.tagging.crf.states import States
 from mboe.tagging.documents import Document
 from mboe.tagging.labels import well_formed
@@ -36,6 +36,12 @@ class Lesson:
     rows: Rows
     chain: Chain
     allowed: NDArray[np.bool_]  # [token, state]
+
+    @property
+    def word_rows(self) -> Rows:
+        """Of the features that stand for one whole word."""
+        firsts = self.spelling.indptr[1:-1, None]  # word 0 is no word
+        return self.rows.take(self.spelling.indices[firsts + np.arange(WHOLE_WORD_FEATURES)])
 
 
 def in_pieces(documents: Sequence[Document]) -> list[Document]:
@@ -58,25 +64,45 @@ def retyped(text: Document, spelling: Callable[[str], str]) -> Document:
     return Document("", words, text.labels)
 
 
-def shuffled_groups(
-    pieces: Sequence[Document], tokens: int, unmarked_share: float, random: Random
-) -> list[list[Document]]:
-    """Groups of about `tokens`. Some pieces come twice, once as typed without marks or glottal stops."""
-    again = random.sample(pieces, int(unmarked_share * len(pieces)))
+def plan(
+    pieces: Sequence[Document],
+    model_labelled: Sequence[Document],
+    known: Hashes,
+    states: States,
+    spelling: Spelling,
+    lexicon: Lexicon | None,
+    settings: Settings,
+    random: Random,
+) -> tuple[list[Lesson], Hashes]:
+    """One epoch's lessons, and the keys of their features with the `known` ones."""
+    own, taught = (_shuffled_groups(texts, settings, random) for texts in (pieces, model_labelled))
+    common = feature_keys(taught, spelling, lexicon, settings.fewest_groups)
+    keys = np.unique(np.concatenate([known, feature_keys(own, spelling, lexicon), common]))
+    lessons, further = (prepare(groups, keys, states, spelling, lexicon) for groups in (own, taught))
+    times = round(len(further) / len(lessons) * settings.labelled_share / (1 - settings.labelled_share))
+    return lessons * max(times, 1) + further, keys
+
+
+def _shuffled_groups(pieces: Sequence[Document], settings: Settings, random: Random) -> list[list[Document]]:
+    """Some pieces come twice, once as typed without marks or glottal stops."""
+    again = random.sample(pieces, int(settings.unmarked_share * len(pieces)))
     shuffled = [*pieces, *(retyped(piece, unmarked) for piece in again)]
     random.shuffle(shuffled)
-    count = min(-(-sum(len(piece.words) for piece in shuffled) // tokens), len(shuffled))
+    count = min(-(-sum(len(piece.words) for piece in shuffled) // settings.batch_tokens), len(shuffled))
     return [shuffled[first::count] for first in range(count)]
 
 
 def prepare(
-    groups: Sequence[Sequence[Document]], states: States, spelling: Spelling, lexicon: Lexicon | None
-) -> tuple[list[Lesson], Hashes]:
-    """A lesson for each group, and the keys of all their features."""
-    batches = [with_forms([piece.words for piece in group], spelling) for group in groups]
-    index = HashIndex(_feature_keys(batches, lexicon))
+    groups: Sequence[Sequence[Document]],
+    keys: Hashes,
+    states: States,
+    spelling: Spelling,
+    lexicon: Lexicon | None,
+) -> list[Lesson]:
+    index = HashIndex(keys)
     extractor, lessons = Extractor(lexicon, index.rows, len(index.keys) + 1), []
-    for (batch, forms), group in zip(batches, groups, strict=True):
+    for group in groups:
+        batch, forms = with_forms([piece.words for piece in group], spelling)
         of_words, context = extractor.spelling(forms), extractor.context(batch, forms.traits)
         rows = np.union1d(of_words.indices, context.indices)
         allowed = np.vstack([states.allowed_by(piece.labels) for piece in group])
@@ -84,7 +110,7 @@ def prepare(
         lessons.append(
             Lesson(batch, _among(of_words, rows), measures, _among(context, rows), rows, chain, allowed)
         )
-    return lessons, index.keys
+    return lessons
 
 
 def _among(matrix: Matrix, rows: Rows) -> Matrix:
@@ -92,15 +118,20 @@ def _among(matrix: Matrix, rows: Rows) -> Matrix:
     return Matrix((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], len(rows)))
 
 
-def _feature_keys(batches: Sequence[tuple[Batch, Forms]], lexicon: Lexicon | None) -> Hashes:
-    seen = []
+def feature_keys(
+    groups: Sequence[Sequence[Document]], spelling: Spelling, lexicon: Lexicon | None, fewest: int = 1
+) -> Hashes:
+    """Of the features that at least `fewest` groups have."""
+    seen = [np.empty(0, np.uint64)]
 
     def record(hashes: Hashes) -> Rows:
         seen.append(np.unique(hashes))
         return np.zeros(hashes.shape, dtype=np.int32)
 
     recorder = Extractor(lexicon, record, 1)
-    for batch, forms in batches:
+    for group in groups:
+        batch, forms = with_forms([piece.words for piece in group], spelling)
         recorder.spelling(forms)
         recorder.context(batch, forms.traits)
-    return np.unique(np.concatenate(seen))
+    keys, counts = np.unique(np.concatenate(seen), return_counts=True)
+    return keys[counts >= fewest]

@@ -15,6 +15,7 @@ from mboe.tagging.crf.chain import Floats
 from mboe.tagging.crf.matrices import Matrix
 
 _TOKENS_AT_ONCE = 1024  # few enough for the processor's cache
+_LINEAR = ("sparse", "direct")
 
 
 @dataclass
@@ -32,8 +33,15 @@ class Network:
     def mean_of(cls, members: Sequence[Mapping[str, Floats]]) -> Self:
         """The members share the mean of their linear weights, and each keeps its hidden layer."""
         stacked = {field.name: np.stack([member[field.name] for member in members]) for field in fields(cls)}
-        linear = {name: stacked[name].mean(axis=0) for name in ("sparse", "direct")}
+        linear = {name: stacked[name].mean(axis=0) for name in _LINEAR}
         return cls(**{**stacked, **linear, "output": stacked["output"] / len(members)})
+
+    def members(self) -> list[dict[str, Floats]]:
+        """The reverse of `mean_of`."""
+        count, linear = len(self.output), {name: getattr(self, name) for name in _LINEAR}
+        own = {field.name: getattr(self, field.name) for field in fields(self) if field.name not in _LINEAR}
+        own["output"] = self.output * count
+        return [linear | {name: value[member] for name, value in own.items()} for member in range(count)]
 
     def words(self, spelling: Matrix, measures: Floats) -> list[Floats]:
         """Each word's own scores, [word, state], and then each member's vectors, [word, vector]."""

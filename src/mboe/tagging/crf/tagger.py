@@ -15,6 +15,7 @@ from pydantic import JsonValue
 
 from mboe.core.errors import MboeError
 from mboe.core.model_folder import Arrays, array_bytes, json_bytes, read_arrays
+from mboe.core.options import Options
 from mboe.core.progress import Progress
 from mboe.core.spelling import Spelling
 from mboe.tagging.crf.advice import Advice
@@ -25,20 +26,28 @@ from mboe.tagging.crf.decoding import calibrated, decode
 from mboe.tagging.crf.features import FEATURE_VERSION, Extractor, word_measures
 from mboe.tagging.crf.forms import Forms, Traits
 from mboe.tagging.crf.hashing import Hashes, HashIndex
-from mboe.tagging.crf.lessons import in_pieces, prepare, shuffled_groups
+from mboe.tagging.crf.lessons import in_pieces, plan
 from mboe.tagging.crf.lexicon import Lexicon
 from mboe.tagging.crf.network import Network
+from mboe.tagging.crf.settings import CONTINUING, DISTILLING, Settings
 from mboe.tagging.crf.states import States
-from mboe.tagging.crf.training import Settings, train, transitions_of
+from mboe.tagging.crf.training import Weights, train, transitions_of
 from mboe.tagging.crf.usage import UsageClassifier
 from mboe.tagging.crf.vocabulary import Columns, Vocabulary
-from mboe.tagging.tagger import Tagging, TrainingData, Words
+from mboe.tagging.documents import Document
+from mboe.tagging.labels import spans
+from mboe.tagging.tagger import CONTINUED, Tagging, TrainingData, Words
 
 _DESCRIPTION, _WEIGHTS = "crf.json", "crf.safetensors"
 _LEXICON, _USAGE = "lexicon.safetensors", "usage.safetensors"
 _TOKENS_AT_ONCE = 50_000
+_ENOUGH_TOKENS = 10_000
 # Shared objects: a float for each token would take more time and memory than its label.
 _THOUSANDTHS = (np.arange(1001) / 1000).astype(object)
+
+
+class _Options(Options):
+    fresh: bool = False  # do not start from the packaged tagger's weights
 
 
 @dataclass(frozen=True)
@@ -70,22 +79,41 @@ class CrfTagger:
         from threadpoolctl import threadpool_limits
 
         with threadpool_limits(1):  # the number of threads changes the order of sums, and so the model
-            return cls._fit(data, Settings(), seed, progress)
+            return cls._fit(data, _Options.read(data.options, data.learner), seed, progress)
 
     @classmethod
-    def _fit(cls, data: TrainingData, settings: Settings, seed: int, progress: Progress) -> Self:
-        lexicon = data.packaged.lexicon if isinstance(data.packaged, cls) else None
+    def _fit(cls, data: TrainingData, options: _Options, seed: int, progress: Progress) -> Self:
+        packaged = data.packaged if isinstance(data.packaged, cls) else None
+        lexicon = packaged.lexicon if packaged else None
         if data.unlabelled:
             progress("Reading the unlabelled text", 0, None)
-            lexicon = build_lexicon(data.unlabelled, data.spelling, seed)
-        pieces = in_pieces(data.train)
-        states = States.of([piece.labels for piece in pieces])
-        groups = shuffled_groups(pieces, settings.batch_tokens, settings.unmarked_share, Random(seed))
-        lessons, keys = prepare(groups, states, data.spelling, lexicon)
-        network, steps = train(lessons, len(keys) + 1, states, settings, seed, progress)
+            packaged, lexicon = None, build_lexicon(data.unlabelled, data.spelling, seed)
+        pieces, taught = in_pieces(data.train), in_pieces(data.model_labelled)
+        start = (
+            packaged
+            if packaged and not options.fresh and packaged._is_corrected_by([*pieces, *taught])
+            else None
+        )
+        states = start.states if start else States.of([piece.labels for piece in [*pieces, *taught]])
+        settings = CONTINUING if start else DISTILLING if taught else Settings()
+        known = start.keys if start else np.empty(0, np.uint64)
+        lessons, keys = plan(pieces, taught, known, states, data.spelling, lexicon, settings, Random(seed))
+        starts = start._members(keys) if start else []
+        network, steps = train(lessons, len(keys) + 1, states, settings, seed, progress, starts)
         network.sparse = network.sparse.astype(np.float16).astype(np.float32)  # as it will be stored
-        usage = UsageClassifier.fit(pieces, states, data.spelling, lexicon) if states.uses else None
-        return cls(states, data.spelling, lexicon, keys, network, steps, usage, settings.model_dump())
+        usage = UsageClassifier.fit(pieces, states, data.spelling, lexicon, start.usage if start else None)
+        described = {**settings.model_dump(), CONTINUED: start is not None}
+        return cls(states, data.spelling, lexicon, keys, network, steps, usage, described)
+
+    def _is_corrected_by(self, texts: Sequence[Document]) -> bool:
+        """Whether they are labelled in this tagger's scheme, and too few to train one as good."""
+        labels = [label for text in texts for label in text.labels]
+        return len(labels) < _ENOUGH_TOKENS and set(labels) <= set(self.labels) and bool(spans(labels))
+
+    def _members(self, keys: Hashes) -> list[Weights]:
+        """To train further, with these features."""
+        sparse = HashIndex(self.keys).rekeyed(self.network.sparse, keys)
+        return [{**member, "sparse": sparse, "steps": self.steps} for member in self.network.members()]
 
     def predict(self, texts: Sequence[Words], advice: Advice | None = None) -> list[Tagging]:
         pieces: list[Words] = []

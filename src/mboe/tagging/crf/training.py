@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
 
 from mboe.core.progress import Progress
 from mboe.tagging.crf.batch import REACH
@@ -13,32 +12,14 @@ from mboe.tagging.crf.chain import Floats, Transitions, potentials
 from mboe.tagging.crf.lessons import Lesson
 from mboe.tagging.crf.matrices import Matrix, Rows, summing
 from mboe.tagging.crf.network import Network
+from mboe.tagging.crf.settings import Settings
 from mboe.tagging.crf.states import States
 from mboe.tagging.labels import NAME
 
 Weights = dict[str, Floats]
 
-_FEWEST_STEPS, _MOST_STEPS = 120, 1000
+_FEWEST_STEPS = 120
 _ROUNDS, _ROUNDS_AVERAGED = 40, 20
-
-
-class Settings(BaseModel):
-    members: int = 3
-    vector_size: int = 16
-    hidden_size: int = 32
-    batch_tokens: int = 2500
-    epochs: int = 40
-    unmarked_share: float = 0.15
-    sparse_rate: float = 0.05
-    dense_rate: float = 0.015
-    decay: float = 0.02  # in each round
-    feature_dropout: float = 0.4
-    word_dropout: float = 0.3
-    measure_dropout: float = 0.15
-    hidden_dropout: float = 0.2
-    margin: float = 2  # added to every wrong state's score, so that the right one must win clearly
-    name_bonus: float = 0.7
-    rarity_bonus: float = 0.3
 
 
 def transitions_of(steps: Floats, states: States) -> Transitions:
@@ -56,13 +37,17 @@ def train(
     settings: Settings,
     seed: int,
     progress: Progress,
+    starts: Sequence[Weights] = (),
 ) -> tuple[Network, Floats]:
-    """The network and the transition scores."""
+    """The network and the transition scores. Weights decay towards each member's start, if it has one."""
     random, members = np.random.default_rng(seed), []
     for number in range(settings.members):
         weights = initial_weights(features, lessons[0].measures.shape[1], states, settings, random)
+        anchor = starts[number] if starts else dict.fromkeys(weights, np.zeros(1, np.float32))
+        if starts:
+            weights = {name: value.copy() for name, value in anchor.items()}
         average = {name: np.zeros_like(value) for name, value in weights.items()}
-        for done in _rounds(weights, lessons, states, settings, random):
+        for done in _rounds(weights, anchor, lessons, states, settings, random):
             progress("Training", number * _ROUNDS + done, settings.members * _ROUNDS)
             if done > _ROUNDS - _ROUNDS_AVERAGED:
                 for name, value in weights.items():
@@ -76,8 +61,9 @@ def train(
 def _bonuses(lessons: Sequence[Lesson], states: States, settings: Settings) -> Floats:
     """[state]. New names and words of rare classes are what the tagger misses, so they get a head start."""
     counts = np.bincount(
-        np.concatenate([states.language[lesson.allowed.argmax(axis=1)] for lesson in lessons])
-    )
+        np.concatenate([states.language[lesson.allowed.argmax(axis=1)] for lesson in lessons]),
+        minlength=states.language.max() + 1,
+    ).clip(1)
     is_name = np.array([state.language == NAME for state in states.parsed])
     rarity = np.log(counts.max() / counts[states.language])
     return np.asarray(settings.name_bonus * is_name + settings.rarity_bonus * rarity, dtype=np.float32)
@@ -85,31 +71,39 @@ def _bonuses(lessons: Sequence[Lesson], states: States, settings: Settings) -> F
 
 def _rounds(
     weights: Weights,
+    anchor: Weights,
     lessons: Sequence[Lesson],
     states: States,
     settings: Settings,
     random: np.random.Generator,
 ) -> Iterator[int]:
     """Improve the weights in place, and yield the number of each round as it ends."""
-    optimiser = _Optimiser(weights, states, settings)
-    total = int(np.clip(settings.epochs * len(lessons), _FEWEST_STEPS, _MOST_STEPS))
+    optimiser = _Optimiser(weights, lessons, states, settings)
+    total = int(np.clip(settings.epochs * len(lessons), _FEWEST_STEPS, settings.most_steps))
     order = np.concatenate([random.permutation(len(lessons)) for _ in range(total // len(lessons) + 1)])
     for number, steps in enumerate(np.array_split(order[:total], _ROUNDS), 1):
         for lesson in (lessons[step] for step in steps):
             used = {**weights, "sparse": weights["sparse"].take(lesson.rows, axis=0)}
             optimiser.step(gradients(used, lesson, states, settings, random), lesson.rows)
-        for value in weights.values():
+        for name, value in weights.items():
             value *= 1 - settings.decay
+            value += settings.decay * anchor[name]
         yield number
 
 
 class _Optimiser:
     """AdaGrad for each sparse feature, shared among related states; Adam for the rest."""
 
-    def __init__(self, weights: Weights, states: States, settings: Settings) -> None:
+    def __init__(
+        self, weights: Weights, lessons: Sequence[Lesson], states: States, settings: Settings
+    ) -> None:
         self._weights, self._settings, self._steps = weights, settings, 0
         self._sharing = states.parts().T @ states.parts() / 2
-        self._sparse_squares = np.full(len(weights["sparse"]), 1e-2, dtype=np.float32)
+        self._sparse_squares = np.full(
+            len(weights["sparse"]), np.inf, dtype=np.float32
+        )  # holds a feature still
+        for lesson in lessons:
+            self._sparse_squares[lesson.word_rows if settings.words_only else lesson.rows] = 1e-2
         self._moments = {
             name: np.zeros((2, *value.shape), np.float32)
             for name, value in weights.items()

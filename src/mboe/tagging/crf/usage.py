@@ -6,7 +6,7 @@ finds the spans, with one open kind, and this heavily regularised logistic regre
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -113,20 +113,30 @@ class UsageClassifier:
 
     @classmethod
     def fit(
-        cls, texts: Sequence[Document], states: States, spelling: Spelling, lexicon: Lexicon | None
-    ) -> Self:
+        cls,
+        texts: Sequence[Document],
+        states: States,
+        spelling: Spelling,
+        lexicon: Lexicon | None,
+        start: Self | None,
+    ) -> Self | None:
+        """The penalty is on the distance from `start`, or from zero."""
         from scipy import optimize, sparse
 
         texts = [
             text for text in texts if any(parse_label(label)[:2] in states.uses for label in text.labels)
         ]
+        if not texts:
+            return start
         batch, forms = with_forms([text.words for text in texts], spelling)
         labels = [label for text in texts for label in text.labels]
         path = (states.allowed_by(labels) * (1 + states.may_open)).argmax(axis=1)
         evidence = _gather(batch, forms.traits, path, states)
-        index = HashIndex(np.union1d(evidence.edges, evidence.inside))
+        index = HashIndex(
+            reduce(np.union1d, [evidence.edges, evidence.inside, *([start.keys] if start else [])])
+        )
         given = np.array(
-            [[parse_label(labels[start])[:2] == use for use in states.uses] for start in evidence.starts]
+            [[parse_label(labels[first])[:2] == use for use in states.uses] for first in evidence.starts]
         )
         known = np.flatnonzero(given.any(axis=1))
         means = evidence.means @ word_measures(forms, lexicon) * _MEASURE_WEIGHT
@@ -135,14 +145,21 @@ class UsageClassifier:
         ]
         truth, possible = given[known], states.possible[path[evidence.starts[known]]]
 
+        prior = np.zeros((features.shape[1], len(states.uses)))
+        if start:
+            prior += np.vstack(
+                [start._index.rekeyed(start.sparse, index.keys), start.dense, start.by_word / _MEASURE_WEIGHT]
+            )
+
         def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            chances = _chances(features @ flat.reshape(-1, len(states.uses)), possible)
+            chances = _chances(features @ (prior + flat.reshape(prior.shape)), possible)
             value = _PENALTY / 2 * flat @ flat - np.log(chances[truth] + 1e-30).sum()
             return value, _PENALTY * flat + (features.T @ (chances - truth)).ravel()
 
-        start = np.zeros(features.shape[1] * len(states.uses))
-        found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 100})
-        weights = found.x.reshape(-1, len(states.uses)).astype(np.float32)
+        found = optimize.minimize(
+            loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", options={"maxiter": 100}
+        )
+        weights = (prior + found.x.reshape(prior.shape)).astype(np.float32)
         of_features, dense, by_word = np.split(weights, [len(index.keys) + 1, len(weights) - means.shape[1]])
         return cls(index.keys, of_features, dense, by_word * np.float32(_MEASURE_WEIGHT))
 

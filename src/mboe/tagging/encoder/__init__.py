@@ -1,1 +1,1 @@
-"""Taggers on a pretrained encoder: Muñoz-Ortiz and Vilares (2023), and additions. Needs the `neural` extra."""
+"""Taggers on a pretrained encoder, after Muñoz-Ortiz and Vilares (2023). Needs the `neural` extra."""

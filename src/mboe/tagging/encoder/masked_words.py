@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import numpy as np
 import torch
 from torch.optim.lr_scheduler import LambdaLR
+from transformers import PreTrainedModel
 
 from mboe.core.checkpoints import fingerprint
 from mboe.core.progress import Progress
@@ -25,7 +25,9 @@ _ASKED, _HIDDEN = 0.25, 0.85  # of the subwords; and of those asked
 _TEXTS_MEASURED, _NEARLY_AS_FINE = 500, 0.8
 
 
-def unfamiliar_texts(corpora: Sequence[Sequence[Words]], count: int, subwords: Subwords, seed: int) -> list[Words]:
+def unfamiliar_texts(
+    corpora: Sequence[Sequence[Words]], count: int, subwords: Subwords, seed: int
+) -> list[Words]:
     """A sample of the corpora that the tokenizer cuts finest. The encoder knows the others' languages."""
 
     def fineness(corpus: Sequence[Words]) -> float:
@@ -39,7 +41,7 @@ def unfamiliar_texts(corpora: Sequence[Sequence[Words]], count: int, subwords: S
     return Random(seed).sample(texts, min(count, len(texts)))
 
 
-def _narrow_output(model: Any, used: torch.Tensor) -> None:
+def _narrow_output(model: PreTrainedModel, used: torch.Tensor) -> None:
     """Guess only among the subwords of this text: scoring all 250,000 would cost more than the encoder."""
     whole = model.get_output_embeddings()
     narrow = torch.nn.Linear(whole.in_features, len(used), device=used.device)
@@ -50,7 +52,7 @@ def _narrow_output(model: Any, used: torch.Tensor) -> None:
 
 
 def adapt(
-    model: Any,
+    model: PreTrainedModel,
     texts: Sequence[Words],
     subwords: Subwords,
     work: Path,

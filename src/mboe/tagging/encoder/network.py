@@ -1,12 +1,12 @@
 """One encoder shared by a softmax head for language and two CRF heads for spans."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedModel
 
 from mboe.neural.precision import mixed_precision
 from mboe.tagging.encoder.heads import MaskedCrf
@@ -27,7 +27,7 @@ def padded(rows: Sequence[Sequence[int]], padding: int, device: torch.device) ->
 
 
 class TaggingNetwork(nn.Module):
-    def __init__(self, encoder: Any, subwords: Subwords, layers: Layers, dropout: float) -> None:
+    def __init__(self, encoder: PreTrainedModel, subwords: Subwords, layers: Layers, dropout: float) -> None:
         super().__init__()
         self.encoder, self.subwords, self.layers = encoder, subwords, layers
         self.dropout = nn.Dropout(dropout)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
 import tokenizers
 import torch
 import transformers
+from transformers import PreTrainedModel
 from transformers.initialization import no_init_weights
 
 from mboe.core.errors import MboeError
@@ -40,7 +40,7 @@ def _check_architecture(name: str) -> None:
         raise ValueError(f"{name} is no text encoder")
 
 
-def _config(options: EncoderOptions) -> Any:
+def _config(options: EncoderOptions) -> transformers.PretrainedConfig:
     config = transformers.AutoConfig.from_pretrained(options.encoder, trust_remote_code=False)
     _check_architecture(config.model_type)
     config.num_hidden_layers = min(options.layers or _MOST_LAYERS, config.num_hidden_layers)
@@ -66,7 +66,7 @@ def open_subwords(options: EncoderOptions, spelling: Spelling) -> Subwords:
     return Subwords(tokenizer.backend_tokenizer, markers, size, spelling)
 
 
-def open_model(options: EncoderOptions) -> Any:
+def open_model(options: EncoderOptions) -> PreTrainedModel:
     """With its masked-language head, if that is to be trained. `encoder_of` takes the encoder out."""
     with _opening(options.encoder):
         config = _config(options)
@@ -78,7 +78,7 @@ def open_model(options: EncoderOptions) -> Any:
         )
 
 
-def encoder_of(model: Any) -> Any:
+def encoder_of(model: PreTrainedModel) -> PreTrainedModel:
     if model.config.is_encoder_decoder:
         return model.get_encoder()
     return model.base_model
@@ -91,12 +91,12 @@ def _plain(config: Mapping[str, object]) -> dict[str, object]:
     return {key: config[key] for key in sorted(own & config.keys()) if not key.startswith("_")}
 
 
-def describe(encoder: Any) -> dict[str, object]:
+def describe(encoder: PreTrainedModel) -> dict[str, object]:
     config = encoder.config.to_dict()
     return {**_plain(config), "model_type": config["model_type"]}
 
 
-def empty_encoder(description: Mapping[str, object]) -> Any:
+def empty_encoder(description: Mapping[str, object]) -> PreTrainedModel:
     """Its weights are yet to be loaded."""
     _check_architecture(str(description["model_type"]))
     if any("layers" in key and isinstance(n, int) and n > _MOST_LAYERS for key, n in description.items()):
@@ -107,5 +107,5 @@ def empty_encoder(description: Mapping[str, object]) -> Any:
         return encoder_of(kind.from_config(config, trust_remote_code=False))
 
 
-def read_tokenizer(data: bytes) -> Any:
+def read_tokenizer(data: bytes) -> tokenizers.Tokenizer:
     return tokenizers.Tokenizer.from_buffer(data)

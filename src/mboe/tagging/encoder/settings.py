@@ -1,4 +1,4 @@
-"""The options of the encoder learners. The defaults hold the additions, and the presets the paper's set-up."""
+"""The encoder learners' options. The defaults hold the additions, and the presets the paper's set-up."""
 
 from typing import Annotated, Literal
 

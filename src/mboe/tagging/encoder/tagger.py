@@ -69,7 +69,7 @@ class EncoderTagger:
             )
         fast = None
         if options.tasks == "all" and options.decoding == "joint":
-            fast = CrfTagger.fit(replace(data, options={}), seed, progress)
+            fast = CrfTagger.fit(replace(data, options={"fresh": True}), seed, progress)
         states = fast.states if fast else States.of([piece.labels for piece in in_pieces(data.train)])
         network = starting_network(data, Layers(states), options, seed, progress)
         tagger = cls(options, network, fast, seed)
@@ -137,12 +137,14 @@ class EncoderTagger:
     def load(cls, files: Mapping[str, bytes]) -> Self:
         stored = _Description.model_validate_json(files[_DESCRIPTION])
         options = stored.options
-        subwords = Subwords(read_tokenizer(files[_TOKENIZER]), stored.markers, stored.window, stored.spelling)
         layers = Layers(States(stored.labels, stored.undecided))
         try:
+            subwords = Subwords(
+                read_tokenizer(files[_TOKENIZER]), stored.markers, stored.window, stored.spelling
+            )
             network = TaggingNetwork(empty_encoder(stored.architecture), subwords, layers, options.dropout)
             network.load_state_dict(read_weights(files[_WEIGHTS]))
-        except RuntimeError as error:
-            raise ValueError("the weights do not fit the network") from error
+        except Exception as error:  # tokenizers and transformers raise no narrower kind
+            raise ValueError("the files do not make a network") from error
         fast = CrfTagger.load(files) if options.tasks == "all" and options.decoding == "joint" else None
         return cls(options, network.to(best_device()).eval(), fast, stored.seed)

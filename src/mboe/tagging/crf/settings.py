@@ -1,0 +1,44 @@
+"""How the CRF is trained."""
+
+from pydantic import BaseModel
+
+
+class Settings(BaseModel):
+    members: int = 3
+    vector_size: int = 16
+    hidden_size: int = 32
+    batch_tokens: int = 2500
+    epochs: int = 40
+    most_steps: int = 1000
+    unmarked_share: float = 0.15
+    labelled_share: float = 0.25  # of the steps, at least, beside model-labelled texts
+    fewest_groups: int = 3  # that a feature of model-labelled texts must occur in
+    sparse_rate: float = 0.05
+    words_only: bool = False  # train only the features that stand for one whole word
+    dense_rate: float = 0.015
+    decay: float = 0.02  # in each round
+    feature_dropout: float = 0.4
+    word_dropout: float = 0.3
+    measure_dropout: float = 0.15
+    hidden_dropout: float = 0.2
+    margin: float = 2  # added to every wrong state's score, so that the right one must win clearly
+    name_bonus: float = 0.7
+    rarity_bonus: float = 0.3
+
+
+# With model-labelled texts there is far more to learn from, and less need of dropout.
+DISTILLING = Settings(most_steps=3000)
+# A few texts teach a trained model their words. Its shared weights would drift, and lose more than they gain.
+CONTINUING = Settings(
+    words_only=True,
+    sparse_rate=0.07,
+    decay=0.05,
+    dense_rate=0,
+    margin=0,
+    feature_dropout=0,
+    word_dropout=0,
+    measure_dropout=0,
+    hidden_dropout=0,
+    name_bonus=0,
+    rarity_bonus=0,
+)
