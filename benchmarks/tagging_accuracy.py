@@ -19,6 +19,7 @@ import mboe
 from mboe import Document
 from mboe.core.text import APOSTROPHES, nfc, nfd
 
+HEADER = "| | Language | Entities | cc/ul | cc/ul, annotated texts |\n|---|---|---|---|---|"
 _FOLDS = 4
 _LAYERS = ("language.weighted_f1", "entities.f1", "usage.f1", "usage_annotated.f1")
 _TYPING: dict[str, Callable[[str], str]] = {
@@ -33,7 +34,7 @@ _TYPING: dict[str, Callable[[str], str]] = {
 }
 
 
-def _row(name: str, gold: Sequence[Document], predicted: Sequence[Document]) -> None:
+def print_row(name: str, gold: Sequence[Document], predicted: Sequence[Document]) -> None:
     scores, cells = mboe.score_tags(gold, predicted), []
     for key in _LAYERS:
         layer, figure = key.split(".")
@@ -51,16 +52,18 @@ def _cross_validate(documents: Sequence[Document]) -> None:
         rest = [document for place, document in enumerate(shuffled) if place % _FOLDS != fold]
         gold += shuffled[fold::_FOLDS]
         predicted += list(mboe.train_tagger(rest, lang="gn").tag(shuffled[fold::_FOLDS]))
-    _row(f"GUA-SPA train and dev, {_FOLDS}-fold", gold, predicted)
+    print_row(f"GUA-SPA train and dev, {_FOLDS}-fold", gold, predicted)
 
 
 def _retyped(dev: Sequence[Document]) -> None:
     for name, retype in _TYPING.items():
         gold = [Document.from_words(list(map(retype, d.words)), d.labels) for d in dev]
-        _row(f"GUA-SPA dev, {name}", gold, list(mboe.tag_texts(gold)))
+        print_row(f"GUA-SPA dev, {name}", gold, list(mboe.tag_texts(gold)))
     whole = mboe.tag_texts([Document.from_words([word for document in dev for word in document.words])])
     labels = iter(next(whole).labels)
-    _row("GUA-SPA dev, as one line", dev, [replace(d, labels=[next(labels) for _ in d.words]) for d in dev])
+    print_row(
+        "GUA-SPA dev, as one line", dev, [replace(d, labels=[next(labels) for _ in d.words]) for d in dev]
+    )
 
 
 def main() -> None:
@@ -76,7 +79,7 @@ def main() -> None:
         }[corpus]
         return list(mboe.read_documents(arguments.data / name))
 
-    print("| | Language | Entities | cc/ul | cc/ul, annotated texts |\n|---|---|---|---|---|")
+    print(HEADER)
     for corpus in ("GUA-SPA", "SAGT"):
         train = read(corpus, "train")
         model = mboe.load_tagger() if corpus == "GUA-SPA" else mboe.train_tagger(train)
@@ -84,8 +87,8 @@ def main() -> None:
             peer = crfsuite_tagger(train, Path(folder))
             for split in ["dev", "test"] if arguments.test else ["dev"]:
                 gold = read(corpus, split)
-                _row(f"{corpus} {split}", gold, list(model.tag(gold)))
-                _row(f"{corpus} {split}, CRFsuite", gold, list(map(peer, gold)))
+                print_row(f"{corpus} {split}", gold, list(model.tag(gold)))
+                print_row(f"{corpus} {split}, CRFsuite", gold, list(map(peer, gold)))
     _retyped(read("GUA-SPA", "dev"))
     _cross_validate([*read("GUA-SPA", "train"), *read("GUA-SPA", "dev")])
 

@@ -12,7 +12,7 @@ torch = pytest.importorskip("torch", reason="needs the neural extra")
 from mboe.neural.precision import quantise
 from mboe.tagging.crf.chain import Chain
 from mboe.tagging.crf.states import States
-from mboe.tagging.encoder import joint
+from mboe.tagging.encoder.joint import joint_advice
 from mboe.tagging.encoder.heads import MaskedCrf
 from mboe.tagging.encoder.layers import OUTSIDE, Layers
 from mboe.tagging.encoder.repair import decode_and_repair, repaired
@@ -74,7 +74,7 @@ def test_a_head_decodes_to_its_best_valid_path(seed):
 def test_joint_chances_match_enumeration():
     heads = [random_head(layer, 0) for layer in (LAYERS.entities, LAYERS.usage)]
     tokens = torch.randn(3, LAYERS.width).numpy()
-    language, *columns = (tokens[:, part] / joint.TEMPERATURE for part in LAYERS.columns)
+    language, *columns = (tokens[:, part] for part in LAYERS.columns)
     entities, usage = map(weighed_paths, (LAYERS.entities, LAYERS.usage), heads, columns)
     expected = np.zeros((3, len(LAYERS.states.parsed)))
     for labels in filter(is_valid, product(sorted({*LABELS} - {"es"}), repeat=3)):
@@ -84,7 +84,7 @@ def test_joint_chances_match_enumeration():
         expected += (
             weight * usage[tuple(map(LAYERS.usage.tags.index, uses))] * LAYERS.states.allowed_by(labels)
         )
-    advice = joint.joint_advice(Scores(np.array([3]), tokens, [h.transitions() for h in heads]), LAYERS, 1)
+    advice = joint_advice(Scores(np.array([3]), tokens, [h.transitions() for h in heads]), LAYERS, 1)
     assert advice.states == pytest.approx(expected / expected.sum(axis=1, keepdims=True), abs=1e-5)
 
 

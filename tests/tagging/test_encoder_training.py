@@ -64,7 +64,7 @@ def test_nllb_is_an_encoder_alone_behind_its_language_token(train, encoders, tmp
     model = train(
         "single-nllb",
         "M2M100",
-        {"epochs": 10, "keep": "best", "layers": 1},
+        {"epochs": 6, "keep": "best", "layers": 1},
         dev=UNSEEN,
         output=tmp_path / "m",
     )
@@ -194,7 +194,8 @@ def test_a_model_of_format_version_1_gives_the_answers_it_always_gave():
     """Never rebuild this folder: it stands for the models that users have stored."""
     document = mboe.tag("pakutu Mona Rano tuka bedi kapu gebi dide bege gidi.", model=VERSION_1)
     assert (
-        document.labels == "xx ne-b-per ne-i-per xx yy-b-ul xx yy-b-cc yy-i-cc yy-i-cc yy-i-cc other".split()
+        " ".join(document.labels)
+        == "xx ne-b-per ne-i-per xx yy-b-ul xx yy-b-cc yy-i-cc yy-i-cc yy-i-cc other"
     )
     assert document.confidences[:5] == pytest.approx([0.944, 0.963, 0.932, 0.931, 0.847], abs=0.02)
 

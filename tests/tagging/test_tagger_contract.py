@@ -78,6 +78,7 @@ def test_saving_changes_nothing(tagger):
     assert loaded.save() == files
 
 
+@pytest.mark.parametrize("learner", ["crf", "encoder"], indirect=True)  # the presets train as encoder does
 def test_another_process_trains_the_same_model(learner, options, tagger, run_mboe, tmp_path):
     mboe.write_documents(TRAIN, tmp_path / "train.txt")
     arguments = [f"--learner={learner}", *(f"--set={name}={value}" for name, value in options.items())]

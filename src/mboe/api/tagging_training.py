@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mboe.api.tagging import PACKAGED_MODEL, packaged_tagger, read_documents
 from mboe.core.checkpoints import work_folder
-from mboe.core.errors import FileError
+from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
 from mboe.core.languages import find_language
 from mboe.core.model_folder import check_destination
@@ -22,6 +22,7 @@ from mboe.tagging.statistics import CorpusStatistics
 from mboe.tagging.tagger import DEFAULT_TAGGER, TrainingData, Words, tagger_class
 
 Labelled = StrPath | Iterable[Document]
+MAX_TOKENS = 5_000_000  # training holds over a kilobyte for each
 
 
 def train_tagger(
@@ -63,6 +64,10 @@ def train_tagger(
         learner=learner,
         options=options or {},
     )
+    if (tokens := sum(len(document.words) for document in [*documents, *data.model_labelled])) > MAX_TOKENS:
+        raise MboeError(
+            f"There are {tokens:,} labelled tokens, and the limit is {MAX_TOKENS:,}. Train on a sample."
+        )
     if language is not None:
         data = replace(data, spelling=language.spelling)
         if not texts and (language.folder / PACKAGED_MODEL).is_dir():

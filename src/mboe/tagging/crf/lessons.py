@@ -36,12 +36,7 @@ class Lesson:
     rows: Rows
     chain: Chain
     allowed: NDArray[np.bool_]  # [token, state]
-
-    @property
-    def word_rows(self) -> Rows:
-        """Of the features that stand for one whole word."""
-        firsts = self.spelling.indptr[1:-1, None]  # word 0 is no word
-        return self.rows.take(self.spelling.indices[firsts + np.arange(WHOLE_WORD_FEATURES)])
+    word_rows: Rows  # of the features that stand for one whole word
 
 
 def in_pieces(documents: Sequence[Document]) -> list[Document]:
@@ -107,9 +102,10 @@ def prepare(
         rows = np.union1d(of_words.indices, context.indices)
         allowed = np.vstack([states.allowed_by(piece.labels) for piece in group])
         measures, chain = word_measures(forms, lexicon), Chain(batch.lengths)
-        lessons.append(
-            Lesson(batch, _among(of_words, rows), measures, _among(context, rows), rows, chain, allowed)
-        )
+        firsts = of_words.indptr[1:-1, None]  # word 0 is no word
+        word_rows = of_words.indices[firsts + np.arange(WHOLE_WORD_FEATURES)].astype(np.int32)
+        of_words, context = _among(of_words, rows), _among(context, rows)
+        lessons.append(Lesson(batch, of_words, measures, context, rows, chain, allowed, word_rows))
     return lessons
 
 

@@ -31,8 +31,7 @@ DISTILLING = Settings(most_steps=3000)
 # A few texts teach a trained model their words. Its shared weights would drift, and lose more than they gain.
 CONTINUING = Settings(
     words_only=True,
-    sparse_rate=0.07,
-    decay=0.05,
+    sparse_rate=0.1,
     dense_rate=0,
     margin=0,
     feature_dropout=0,

@@ -8,9 +8,6 @@ from mboe.tagging.encoder.layers import Layers
 from mboe.tagging.encoder.scores import Scores
 from mboe.tagging.labels import parse_label
 
-# The heads read the same evidence, so their sum counts it more than once.
-TEMPERATURE = 2
-
 
 def joint_advice(scores: Scores, layers: Layers, share: float) -> Advice:
     states = layers.states
@@ -23,6 +20,6 @@ def joint_advice(scores: Scores, layers: Layers, share: float) -> Advice:
         np.prod([head.first[tag] for head, tag in heads], axis=0),
         np.prod([head.last[tag] for head, tag in heads], axis=0),
     )
-    chances = Chain(scores.lengths).marginals(potentials(scores.tokens @ parts.T / TEMPERATURE), transitions)
+    chances = Chain(scores.lengths).marginals(potentials(scores.tokens @ parts.T), transitions)
     uses = np.array([[parse_label(label)[:2] == use for use in states.uses] for label in labels], bool)
     return Advice(chances @ states.allowed_by(labels), chances @ uses, share)

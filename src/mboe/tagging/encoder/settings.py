@@ -16,10 +16,10 @@ class EncoderOptions(Options):
     window: Annotated[int, Field(ge=8)] = 128  # subwords
     tasks: Literal["all", "language"] = "all"
 
-    epochs: PositiveInt = 10
+    epochs: PositiveInt = 12
     batch_size: PositiveInt = 16
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1e-3  # of the heads
-    decay_factor: Share = 0.1  # the encoder's rate is this share of the heads'
+    decay_factor: Share = 0.06  # the encoder's rate is this share of the heads'
     cut_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.1
     gradual_unfreezing: bool = True
     train_embeddings: bool = False
@@ -38,6 +38,7 @@ class EncoderOptions(Options):
 _PAPER = {
     "epochs": 100,
     "learning_rate": 2e-5,
+    "decay_factor": 0.1,
     "cut_fraction": 0.3,
     "train_embeddings": True,
     "keep": "best",
