@@ -24,12 +24,12 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, metavar="DIR")
     given = parser.parse_args()
     torch.set_num_threads(1)
+    torch.set_grad_enabled(False)
     texts = [document.words for document in mboe.read_documents(given.data / DEV)]
     fastest: Any = mboe.load_tagger(given.model).tagger
     exact = replace(fastest, options=fastest.options.model_copy(update={"precision": "float32"}))
     network = fastest.network
 
-    @torch.inference_mode()
     def loop() -> None:
         for words in texts:
             ids = network.subwords.tokenizer.encode(words, is_pretokenized=True).ids

@@ -27,7 +27,7 @@ STAND_INS = {
     "mtl-nllb": {**_BRIEF, "encoder": XLM_R},
     "mtl-beto-gn": {**_BRIEF, "encoder": MBERT, "layers": 4},
 }
-PUBLISHED = {
+PUBLISHED: dict[str, list[tuple[float, ...]]] = {
     "single-nllb": [(0.8530, 0.8502, 0.8530, 0.8500, 0.6699, 0.6056, 0.6294)],
     "mtl-nllb": [
         (0.8288, 0.8205, 0.8288, 0.8241, 0.5667, 0.5510, 0.5566),
@@ -114,7 +114,7 @@ def best(bench: Bench, splits: Sequence[str], small: bool) -> None:
     print(f"\nThe default encoder learner.\n{HEADER}")
     for split in splits:
         _print(split, model, bench.gold(split))
-    for name, changes in [*DECODINGS.items(), ("in float32", {"precision": "float32"})][1:]:
+    for name, changes in [*(DECODINGS | {"in float32": {"precision": "float32"}}).items()][1:]:
         _print(f"dev, {name}", _decoded(model, changes), bench.gold("dev"))
 
 

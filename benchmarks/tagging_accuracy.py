@@ -52,7 +52,20 @@ def _cross_validate(documents: Sequence[Document]) -> None:
         rest = [document for place, document in enumerate(shuffled) if place % _FOLDS != fold]
         gold += shuffled[fold::_FOLDS]
         predicted += list(mboe.train_tagger(rest, lang="gn").tag(shuffled[fold::_FOLDS]))
-    print_row(f"GUA-SPA train and dev, {_FOLDS}-fold", gold, predicted)
+    print_row(f"GUA-SPA train and dev, {_FOLDS}-fold, not distilled", gold, predicted)
+
+
+def _corrected(dev: Sequence[Document]) -> None:
+    """Each half of dev is tagged by a model that was trained on texts of the other half."""
+    shuffled = random.Random(0).sample(dev, len(dev))
+    halves = shuffled[::2], shuffled[1::2]
+    for count in (15, len(dev) // 2):
+        for name, fresh in (("corrected", False), ("fresh", True)):
+            models = [mboe.train_tagger(half[:count], lang="gn", options={"fresh": fresh}) for half in halves]
+            tagged = [*models[1].tag(halves[0]), *models[0].tag(halves[1])]
+            print_row(f"{name}, from {count} texts", [*halves[0], *halves[1]], tagged)
+            if not fresh:
+                print_row("  on those texts", halves[0][:count], list(models[0].tag(halves[0][:count])))
 
 
 def _retyped(dev: Sequence[Document]) -> None:
@@ -82,14 +95,18 @@ def main() -> None:
     print(HEADER)
     for corpus in ("GUA-SPA", "SAGT"):
         train = read(corpus, "train")
-        model = mboe.load_tagger() if corpus == "GUA-SPA" else mboe.train_tagger(train)
+        models = {"": mboe.load_tagger() if corpus == "GUA-SPA" else mboe.train_tagger(train)}
+        if corpus == "GUA-SPA":
+            models[", not distilled"] = mboe.train_tagger(train, lang="gn")
         with tempfile.TemporaryDirectory() as folder:
             peer = crfsuite_tagger(train, Path(folder))
             for split in ["dev", "test"] if arguments.test else ["dev"]:
                 gold = read(corpus, split)
-                print_row(f"{corpus} {split}", gold, list(model.tag(gold)))
+                for name, model in models.items():
+                    print_row(f"{corpus} {split}{name}", gold, list(model.tag(gold)))
                 print_row(f"{corpus} {split}, CRFsuite", gold, list(map(peer, gold)))
     _retyped(read("GUA-SPA", "dev"))
+    _corrected(read("GUA-SPA", "dev"))
     _cross_validate([*read("GUA-SPA", "train"), *read("GUA-SPA", "dev")])
 
 

@@ -25,7 +25,7 @@ PAGES = {
 BLOCK = re.compile(r"^```(\w*) ?(\S*)(?: from (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"^(\$ |import )?mboe\b", re.MULTILINE)
 # These wait, download, or train for minutes. They have tests of their own, so here they are only parsed.
-NOT_RUN = re.compile(r"mboe (serve|download)|--endpoint|--learner (?!combined|edit|crf)")
+NOT_RUN = re.compile(r"mboe (serve|download)|--endpoint|--model-labelled|--learner (?!combined|edit|crf)")
 TEXT = "Umi mitã oñembosarái okápe.\nHa'e oguereko heta problema ko'ág̃a.\nOre roho va'erã escuela ko'ẽrõ.\n"
 
 

@@ -12,8 +12,8 @@ torch = pytest.importorskip("torch", reason="needs the neural extra")
 from mboe.neural.precision import quantise
 from mboe.tagging.crf.chain import Chain
 from mboe.tagging.crf.states import States
-from mboe.tagging.encoder.joint import joint_advice
 from mboe.tagging.encoder.heads import MaskedCrf
+from mboe.tagging.encoder.joint import joint_advice
 from mboe.tagging.encoder.layers import OUTSIDE, Layers
 from mboe.tagging.encoder.repair import decode_and_repair, repaired
 from mboe.tagging.encoder.schedule import Schedule

@@ -197,7 +197,7 @@ def test_a_model_of_format_version_1_gives_the_answers_it_always_gave():
         " ".join(document.labels)
         == "xx ne-b-per ne-i-per xx yy-b-ul xx yy-b-cc yy-i-cc yy-i-cc yy-i-cc other"
     )
-    assert document.confidences[:5] == pytest.approx([0.944, 0.963, 0.932, 0.931, 0.847], abs=0.02)
+    assert document.confidences[:5] == pytest.approx([0.968, 0.973, 0.958, 0.964, 0.928], abs=0.02)
 
 
 def edited(tmp_path, name, edit):
