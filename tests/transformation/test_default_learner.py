@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from transformation import toy_language as toy
 
 import mboe
+from mboe.transformation.rules import doubles_an_affix
 
 
 def cell(**values):
@@ -56,6 +57,12 @@ def test_a_prediction_says_which_words_changed_and_why(toy_model):
 def test_it_is_less_sure_of_a_sentence_unlike_its_examples(toy_model):
     usual, odd = toy_model.predict([("Mi napori ba", "PERSON:2"), ("Qqq www yyy tt", "PERSON:2")])
     assert odd.confidence < 0.5 < usual.confidence
+
+
+def test_an_affix_in_two_places_is_told_from_a_repeated_syllable():
+    assert doubles_an_affix("nuqa nawinchani", "nuqa nawirqancharqani")
+    assert not doubles_an_affix("nuqa nawinchani", "nuqa nawincharqani")
+    assert not doubles_an_affix("tehuan", "tehuantzitzin")
 
 
 def test_random_answers_give_low_confidence():

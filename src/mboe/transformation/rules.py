@@ -24,6 +24,7 @@ class Rule(NamedTuple):
 
 
 MOVE = Rule("order", "", "")
+_NEVER_DOUBLED = 3  # letters; vowel harmony repeats shorter ones
 
 
 @lru_cache(maxsize=1 << 16)
@@ -55,6 +56,15 @@ def _changed_words(old: tuple[str, ...], new: tuple[str, ...]) -> list[WordEdit]
         for i, j, moved in align_words(old, new)
         if moved or i is None or j is None or old[i] != new[j]
     ]
+
+
+def doubles_an_affix(source: str, target: str) -> bool:
+    """Whether one word gains the same affix in two places, as when a script hesitates between them."""
+    for word in changed_words(source, target):
+        added = [rule.new for rule in word_rules(*word) if len(rule.new) >= _NEVER_DOUBLED]
+        if len(set(added)) < len(added):
+            return True
+    return False
 
 
 class Seen(NamedTuple):

@@ -20,7 +20,7 @@ from mboe.transformation.grammar.engine import Derivation, Grammar, Proposal
 from mboe.transformation.paradigms import sentence_paradigms
 from mboe.transformation.ranking.choice import Groups, Matrix
 from mboe.transformation.ranking.fluency import Fluency, Letters
-from mboe.transformation.rules import MOVE, RuleCounts, changed_words, word_rules
+from mboe.transformation.rules import MOVE, RuleCounts, changed_words, doubles_an_affix, word_rules
 from mboe.transformation.tokens import split_sentence
 
 BATCH = 500  # requests at a time; more would only cost memory
@@ -98,6 +98,8 @@ class Evidence:
         texts, rows, scores, origins, derivations = [], [], [], [], []
         for row, request in enumerate(requests):
             edited = scripts.get(request, {})
+            if not self.grammar:  # beside one, such candidates lose anyway
+                edited = {t: score for t, score in edited.items() if not doubles_an_affix(request.source, t)}
             proposals = self.grammar.propose(request) if self.grammar else {}
             unchanged = proposals.pop(request.source, None)
             if unchanged and unchanged.chance > _SURELY_UNCHANGED and self._already_has(request):
