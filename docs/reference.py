@@ -22,8 +22,8 @@ messages go to stderr. A mistake ends with one message and a status other than 0
 _API = """# Python API
 
 After `import mboe`, each name is `mboe.NAME`, but for the few classes that are only ever returned.
-A mistake in the input raises `MboeError`. An argument means what the like
-[option of its command](commands.md) does.
+A mistake in the input raises `MboeError`. An argument has the meaning of the matching
+[option of its command](commands.md).
 
 | Type | Is |
 |---|---|

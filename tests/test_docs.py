@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {
     page.name: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
 }
+SOURCES = ("src", "tests", "benchmarks", "docs")
 # After its language, a block may name the file that it is, and the text from which it replaces that file.
 BLOCK = re.compile(r"^```(\w*) ?(\S*)(?: from (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"^(\$ |import )?mboe\b", re.MULTILINE)
@@ -110,6 +111,13 @@ def test_every_link_leads_to_a_file_and_a_heading():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{name}: {file}#{anchor}")
     assert not broken
+
+
+def test_every_module_that_a_page_names_exists():
+    modules = [ROOT / "tasks.py", *(path for top in SOURCES for path in (ROOT / top).rglob("*.py"))]
+    for name in sorted(PAGES.keys() - {"CHANGELOG.md"}):
+        for file in re.findall(r"(?:`|python3? )([\w/]+\.py)\b", PAGES[name].read_text(encoding="utf-8")):
+            assert any(path.as_posix().endswith(f"/{file}") for path in modules), f"{name} names {file}"
 
 
 def test_the_reference_is_current():

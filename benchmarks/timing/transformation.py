@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import mboe
 from mboe.core.languages import Language, find_language, packaged_languages
@@ -21,8 +22,16 @@ def _model(lang: str | None, folder: Path | None) -> Callable[[Rows], object]:
     return lambda rows: model.predict((source, change) for source, change in rows)
 
 
+def _lstms(folder: Path) -> tuple[str | None, str]:
+    """Their language, and their number and size."""
+    model = mboe.load_transform(model=folder)
+    networks = vars(model.learner)["panels"][0].networks
+    size = mean(sum(weights.numel() for weights in network.parameters()) for network in networks)
+    return model.manifest.language, f"{len(networks)} × LSTM of {size / 1e6:.1f} M parameters"
+
+
 def _every_lstm(folder: Path, language: Language) -> Callable[[Rows], object]:
-    """A saved ensemble asks only the networks that won a vote; the paper's asks all ten."""
+    """A saved ensemble asks only the networks that were chosen to vote; this asks them all."""
     (panel,) = vars(mboe.load_transform(model=folder).learner)["panels"]
     key, aliases = language.spelling.key, language.tag_aliases
     return lambda rows: panel.ballots(
@@ -34,7 +43,7 @@ def _beside_peers(given: Namespace) -> None:
     if not given.lstm:
         print("\nSkipped the LSTM ensembles. Give their model folders with --lstm.")
     folders = given.lstm if given.lstm and installed("torch", "neural") else []
-    lstms = {mboe.load_transform(model=folder).manifest.language: folder for folder in folders}
+    lstms = {_lstms(folder): folder for folder in folders}
     heading("Rows", *RATES)
     for language in packaged_languages():
         sets, baseline = inputs.requests(given.data, language), given.scratch / language.code
@@ -46,8 +55,9 @@ def _beside_peers(given: Namespace) -> None:
             name: [warm(partial(_model, *choice), other_rows, rows) for rows in sets]
             for name, choice in loaders.items()
         }
-        if folder := lstms.get(language.code):
-            systems["LSTMs"] = [warm(partial(_every_lstm, folder, language), other_rows, sets[0])]
+        for (code, name), folder in lstms.items():
+            if code == language.code:
+                systems[name] = [warm(partial(_every_lstm, folder, language), other_rows, sets[0])]
         rate_rows(language.name, list(map(len, sets)), systems)
 
 
