@@ -62,10 +62,9 @@ def test_damage_gets_a_message(folder, damage, message):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX links")
 @pytest.mark.parametrize("name", ["manifest.json", "weights.safetensors"])
-def test_no_file_outside_the_folder_is_read(folder, tmp_path, name):
+def test_a_folder_of_links_opens_as_a_download_cache_keeps_it(folder, tmp_path, name):
     (folder / name).symlink_to((folder / name).rename(tmp_path / name))
-    with pytest.raises(FileError, match="is a link"):
-        load(folder)
+    assert load(folder).tolist() == WEIGHTS.tolist()
 
 
 def test_a_destination_that_cannot_be_used_is_refused_before_training(folder, tmp_path, monkeypatch):

@@ -136,10 +136,10 @@ def test_the_encoder_waits_an_epoch_and_an_interrupted_run_carries_on(train, tmp
 def test_masked_words_train_the_encoder(train, write, architecture):
     text = write("raw.txt", "\n".join(document.text for document in UNSEEN))
     still = {"epochs": 1, "decay_factor": 0}  # so that the labels leave the encoder alone
-    plain, adapted = (
-        train(architecture=architecture, options={**still, "mlm_texts": count}, texts=[text]).tagger
-        for count in (0, 20)
-    )
+    with pytest.raises(MboeError, match="would not read --text"):
+        train(texts=[text])
+    plain = train(architecture=architecture, options=still).tagger
+    adapted = train(architecture=architecture, options={**still, "mlm_texts": 20}, texts=[text]).tagger
     weights = [tagger.network.encoder.encoder.layer[0].output.dense.weight for tagger in (plain, adapted)]
     assert not torch.equal(*weights)
     assert type(adapted).load(adapted.save()).predict([["pa"]]) == adapted.predict([["pa"]])

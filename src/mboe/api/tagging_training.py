@@ -64,7 +64,7 @@ def train_tagger(
         learner=learner,
         options=options or {},
     )
-    if (tokens := sum(len(document.words) for document in [*documents, *data.model_labelled])) > MAX_TOKENS:
+    if (tokens := sum(len(document.words) for document in data.labelled)) > MAX_TOKENS:
         raise MboeError(
             f"There are {tokens:,} labelled tokens, and the limit is {MAX_TOKENS:,}. Train on a sample."
         )

@@ -17,7 +17,6 @@ from safetensors import numpy as safetensors
 
 from mboe.core.errors import FileError
 from mboe.core.files import atomic_path, check_writable, read_bytes, reading
-from mboe.core.languages import LANGUAGES_FOLDER
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -100,7 +99,7 @@ def open_model(path: Path, task: str) -> Iterator[ModelFolder]:
     if not is_model(path):
         raise FileError(path, f"is not a model: it has no {MANIFEST}. Give a folder that `mboe train` wrote.")
     try:
-        fields = json.loads(read_bytes(_inside(path, MANIFEST)))
+        fields = json.loads(read_bytes(path / MANIFEST))
         if fields["format_version"] > FORMAT_VERSION:
             raise FileError(path, "was made by a newer mboe. Upgrade mboe to open it.")
         manifest = Manifest.model_validate(fields)
@@ -111,16 +110,8 @@ def open_model(path: Path, task: str) -> Iterator[ModelFolder]:
         raise FileError(path, "is a damaged model. Copy it again or retrain it.") from error
 
 
-def _inside(folder: Path, name: str) -> Path:
-    """Someone else's model may not lead to other files. An installer may link the packaged ones."""
-    file = folder / name
-    if file.is_symlink() and folder.parent.parent != LANGUAGES_FOLDER:
-        raise FileError(file, "is a link, and a model may hold only files. Put the file itself there.")
-    return file
-
-
 def _read_checked(folder: Path, name: str, manifest: Manifest) -> bytes:
-    file = _inside(folder, name)
+    file = folder / name
     if file.is_file():
         with reading(file):
             data = file.read_bytes()

@@ -49,7 +49,7 @@ class TaggerModel:
         tagger = tagger_class(data.learner).fit(data, seed, progress)
         origin = data.train[0].origin
         examples = [
-            [(document.words, document.labels) for document in [*data.train, *data.model_labelled]],
+            [(document.words, document.labels) for document in data.labelled],
             data.unlabelled,
         ]
         manifest = Manifest(

@@ -31,6 +31,10 @@ class TrainingData:
     options: Mapping[str, object] = field(default_factory=dict)
     work: Path = Path()  # for checkpoints
 
+    @property
+    def labelled(self) -> list[Document]:
+        return [*self.train, *self.model_labelled]
+
 
 class Tagging(NamedTuple):
     """One text's labels, each with the estimated chance that it is exactly right."""

@@ -8,6 +8,7 @@ import torch
 import transformers
 from transformers import PreTrainedModel
 from transformers.initialization import no_init_weights
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from mboe.core.errors import MboeError
 from mboe.core.spelling import Spelling
@@ -33,10 +34,8 @@ def _opening(name: str) -> Iterator[None]:
 
 
 def _check_architecture(name: str) -> None:
-    if (
-        name not in _TRANSLATORS
-        and name not in transformers.models.auto.modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
-    ):
+    known = name in _TRANSLATORS or name in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    if not known or transformers.CONFIG_MAPPING[name].sub_configs:  # a part could be any model at all
         raise ValueError(f"{name} is no text encoder")
 
 

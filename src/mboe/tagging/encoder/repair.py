@@ -35,17 +35,17 @@ def decode_and_repair(texts: Sequence[Words], scores: Scores, layers: Layers, se
     """A label's confidence is the least chance that any head gives to its part of it."""
     chain = Chain(scores.lengths)
     chances = [softmax(scores.tokens[:, layers.columns[0]], axis=1)]
-    paths = [[layers.languages[best] for best in chances[0].argmax(axis=1)]]
+    languages = [layers.languages[best] for best in chances[0].argmax(axis=1)]
     tags = []
     for layer, columns, transitions in zip(
         (layers.entities, layers.usage), layers.columns[1:], scores.transitions, strict=True
     ):
         chances.append(chain.marginals(potentials(scores.tokens[:, columns]), transitions))
         tags.append([layer.tags[best] for best in chain.best_path(scores.tokens[:, columns], transitions)])
-    triples = zip(paths[0], tags[0], tags[1], strict=True)
+    triples = zip(languages, tags[0], tags[1], strict=True)
     results = []
     for words, of_text in zip(texts, _by_text(np.hstack(chances), texts), strict=True):
-        random = Random(f"{seed}{words!a}")  # by text, so that its neighbours do not matter
+        random = Random(f"{seed}{list(words)!a}")  # by text, so that its neighbours do not matter
         labels = well_formed([layers.join(repaired(next(triples), random)) for _ in words])
         parts = [layers.allowed_by(label, bare_is_unknown=False) for label in labels]
         results.append(

@@ -33,6 +33,10 @@ class EncoderOptions(Options):
     fast_share: Share = 0.5  # the fast tagger's say in joint decoding
     precision: Literal["fastest", "float32"] = "fastest"
 
+    @property
+    def is_joint(self) -> bool:
+        return self.tasks == "all" and self.decoding == "joint"
+
 
 # Table 2 of the paper.
 _PAPER = {

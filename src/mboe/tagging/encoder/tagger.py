@@ -63,15 +63,14 @@ class EncoderTagger:
     @classmethod
     def fit(cls, data: TrainingData, seed: int, progress: Progress) -> Self:
         options = EncoderOptions.read({**PRESETS.get(data.learner, {}), **data.options}, data.learner)
-        if options.keep == "best" and not data.dev:
-            raise MboeError(
-                f"{data.learner} keeps its best epoch on dev. Give --dev DEV, or --set keep=last."
-            )
-        fast = None
-        if options.tasks == "all" and options.decoding == "joint":
-            fast = CrfTagger.fit(replace(data, options={"fresh": True}), seed, progress)
-        states = fast.states if fast else States.of([piece.labels for piece in in_pieces(data.train)])
+        _check(data, options)
+        states = States.of([piece.labels for piece in in_pieces(data.labelled)])
         network = starting_network(data, Layers(states), options, seed, progress)
+        fast = (
+            CrfTagger.fit(replace(data, options={"fresh": True}), seed, progress)
+            if options.is_joint
+            else None
+        )
         tagger = cls(options, network, fast, seed)
         validate = (lambda: tagger._merit(data.dev)) if options.keep == "best" else None
         fine_tune(network, data, options, validate, seed, progress)
@@ -146,5 +145,14 @@ class EncoderTagger:
             network.load_state_dict(read_weights(files[_WEIGHTS]))
         except Exception as error:  # tokenizers and transformers raise no narrower kind
             raise ValueError("the files do not make a network") from error
-        fast = CrfTagger.load(files) if options.tasks == "all" and options.decoding == "joint" else None
+        fast = CrfTagger.load(files) if options.is_joint else None
         return cls(options, network.to(best_device()).eval(), fast, stored.seed)
+
+
+def _check(data: TrainingData, options: EncoderOptions) -> None:
+    if options.keep == "best" and not data.dev:
+        raise MboeError(f"{data.learner} keeps its best epoch on dev. Give --dev DEV, or --set keep=last.")
+    if options.mlm_texts and not data.unlabelled:
+        raise MboeError("The option mlm_texts needs unlabelled text. Give it with --text FILE.")
+    if data.unlabelled and not (options.mlm_texts or options.is_joint):
+        raise MboeError(f"{data.learner} would not read --text. Leave it out, or add --set mlm_texts=LINES.")

@@ -7,7 +7,6 @@ import torch
 from torch.optim.lr_scheduler import LambdaLR
 
 from mboe.core.checkpoints import fingerprint
-from mboe.core.errors import MboeError
 from mboe.core.progress import Progress
 from mboe.neural.device import best_device
 from mboe.neural.training import Trainer
@@ -30,8 +29,6 @@ _OF_PREDICTION = {"decoding", "fast_share", "precision"}  # options that leave t
 def starting_network(
     data: TrainingData, layers: Layers, options: EncoderOptions, seed: int, progress: Progress
 ) -> TaggingNetwork:
-    if options.mlm_texts and not data.unlabelled:
-        raise MboeError("The option mlm_texts needs unlabelled text. Give it with --text FILE.")
     progress("Opening the encoder", 0, None)
     torch.manual_seed(seed)
     subwords, model = open_subwords(options, data.spelling), open_model(options).to(best_device())
@@ -52,7 +49,7 @@ def fine_tune(
     seed: int,
     progress: Progress,
 ) -> None:
-    pieces = in_pieces(data.train)
+    pieces = in_pieces(data.labelled)
     augmenter, steps = Augmenter(pieces), -(-len(pieces) // options.batch_size)
     frozen = options.gradual_unfreezing and options.epochs > 1
     schedule = Schedule(options.epochs * steps, steps * frozen, options.cut_fraction)
