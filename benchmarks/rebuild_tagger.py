@@ -22,9 +22,9 @@ from mboe.tagging.model_card import describe_scores
 TRAIN, DEV = "tagging/gua_spa_train.txt", "tagging/gua_spa_dev_gold.txt"
 # The lines of each that the teacher labels. The parallel text is mostly news, as GUA-SPA is.
 UNLABELLED = {
-    "text/guarani-parallel.es.txt": 2000,
-    "text/guarani-parallel.gn.txt": 20_000,
-    "text/guarani-wikipedia.txt": 3000,
+    "text/guarani-parallel.es.txt": 1500,
+    "text/guarani-parallel.gn.txt": 15_000,
+    "text/guarani-wikipedia.txt": 1500,
 }
 CREDIT = """
 The labelled texts are the training split of GUA-SPA, IberLEF 2023 (Chiruzzo et al. 2023): Paraguayan news

@@ -134,7 +134,8 @@ def test_bytes_are_close_to_floats_whatever_else_is_in_the_batch():
     torch.manual_seed(0)
     network, rows = torch.nn.Sequential(torch.nn.Linear(32, 16)), torch.randn(2, 20, 32)
     rows[1] *= 1000
+    rows[0, :, 0] += 50  # one huge dimension, as transformers have
     exact = network(rows[:1])
-    quantise(network)
+    quantise(network, lambda: network(rows[:1]))
     assert not torch.equal(network(rows[:1]), exact)
     assert torch.allclose(network(rows)[:1], exact, atol=0.03)

@@ -1,9 +1,12 @@
 """The narrow number types that this machine computes with faster than with float32."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
+
 import torch
 from torch import Tensor, nn
 
-_LARGEST_BYTE = 127
+_LARGEST_BYTE, _ZERO_BYTE = 127, 128
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -23,10 +26,9 @@ def mixed_precision(device: torch.device, *, enabled: bool = True) -> torch.auto
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled and has_bfloat16(device))
 
 
-def _as_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
+def _scales(rows: Tensor) -> Tensor:
     least, most = rows.amin(1, keepdim=True), rows.amax(1, keepdim=True)
-    scales = torch.maximum(-least, most).clamp_(min=1e-12) / _LARGEST_BYTE
-    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
+    return torch.maximum(-least, most).clamp_(min=1e-12) / _LARGEST_BYTE
 
 
 class _ByteLinear(nn.Module):
@@ -34,21 +36,43 @@ class _ByteLinear(nn.Module):
     text's labels would depend on its neighbours.
     """
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
         super().__init__()
-        weights, scales = _as_bytes(linear.weight.detach())
-        self._weights, self._scales = weights.T.contiguous(), scales.T
-        self._bias = torch.zeros(()) if linear.bias is None else linear.bias.detach()
+        # A few of a transformer's dimensions are huge, and would leave the others a handful of steps.
+        # So inputs are centred and evened out, and the weights and the bias make up for it.
+        spread = sample.std(0)
+        centre, widths = sample.mean(0), (spread / spread.median()).nan_to_num(1, 1).clamp(min=1).sqrt()
+        self._offset, self._stretch, self._bias = -centre / widths, 1 / widths, linear(centre)
+        weights = linear.weight * widths
+        scales = _scales(weights)
+        packed = torch.ops.onednn.qlinear_prepack((weights / scales).round().to(torch.int8), None)
+        self._weights = packed, scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows, scales = _as_bytes(inputs.flatten(0, -2))
-        products = torch._int_mm(rows, self._weights).float().mul_(scales)
-        return torch.addcmul(self._bias, products, self._scales, out=products).unflatten(0, inputs.shape[:-1])
+        rows = torch.addcmul(self._offset, inputs.flatten(0, -2), self._stretch)
+        scales = _scales(rows)
+        # The cast rounds down, so a half is added first.
+        rows = rows.mul_(1 / scales).add_(_ZERO_BYTE + 0.5).to(torch.uint8)
+        products = torch.ops.onednn.qlinear_pointwise(
+            rows, 1.0, _ZERO_BYTE, *self._weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(self._bias, products, scales, out=products).unflatten(0, inputs.shape[:-1])
 
 
-def quantise(network: nn.Module) -> None:
-    """Make its linear layers compute in bytes, for inference."""
+@torch.no_grad()
+def quantise(network: nn.Module, run_sample: Callable[[], object]) -> None:
+    """Make the linear layers that `run_sample` uses compute in bytes, for inference."""
+    samples: dict[nn.Module, Tensor] = {}
+
+    def record(linear: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        samples[linear] = inputs[0].flatten(0, -2)
+
+    with ExitStack() as hooks:
+        for module in network.modules():
+            if type(module) is nn.Linear:
+                hooks.enter_context(module.register_forward_pre_hook(record))
+        run_sample()
     for parent in list(network.modules()):
         for name, child in parent.named_children():
-            if type(child) is nn.Linear:
-                setattr(parent, name, _ByteLinear(child))
+            if child in samples:
+                setattr(parent, name, _ByteLinear(child, samples[child]))

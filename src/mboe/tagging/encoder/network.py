@@ -15,7 +15,7 @@ from mboe.tagging.encoder.scores import Scores
 from mboe.tagging.encoder.subwords import Subwords, Window
 from mboe.tagging.tagger import Words
 
-_SUBWORDS_AT_ONCE = {"cpu": 512}  # few enough for the processor's cache
+_SUBWORDS_AT_ONCE = {"cpu": 384}  # few enough for the processor's cache
 _SUBWORDS_ON_A_GPU = 16_384
 
 

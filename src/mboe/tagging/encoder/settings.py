@@ -30,7 +30,7 @@ class EncoderOptions(Options):
     augment: Share = 0.5
     mlm_texts: NonNegativeInt = 0
     decoding: Literal["joint", "repair"] = "joint"
-    fast_share: Share = 0.5  # the fast tagger's say in joint decoding
+    fast_share: Share = 0.4  # the fast tagger's say in joint decoding
     precision: Literal["fastest", "float32"] = "fastest"
 
     @property

@@ -29,6 +29,8 @@ from mboe.tagging.scoring import score
 from mboe.tagging.tagger import Tagging, TrainingData, Words
 
 _DESCRIPTION, _TOKENIZER, _WEIGHTS = "encoder.json", "tokenizer.json", "encoder.safetensors"
+# Shows the usual size of each activation. Any ordinary words would do.
+_SAMPLE = "Ko'ẽrõ Ana oho escuela-pe , pero dijo que no tiene 20 libros . Mba'éichapa reime ? the old road"
 
 
 class _Description(BaseModel):
@@ -97,7 +99,8 @@ class EncoderTagger:
             return network
         shared = (network.subwords, network.layers, *network.parameters())
         quantised = copy.deepcopy(network, {id(part): part for part in shared})
-        quantise(quantised.encoder)
+        sample = network.subwords.windows([_SAMPLE.split()])
+        quantise(quantised.encoder, lambda: quantised.vectors(sample, mixed=False))
         return quantised
 
     def predict(self, texts: Sequence[Words]) -> list[Tagging]:
