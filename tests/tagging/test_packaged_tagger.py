@@ -90,8 +90,8 @@ def test_dev_accuracy_and_calibration(data):
     gold = list(mboe.read_documents(data / "tagging" / "gua_spa_dev_gold.txt"))
     tagged = list(mboe.tag_texts(gold))
     scores = mboe.score_tags(gold, tagged)
-    assert scores.language.weighted_f1 >= 0.948
-    assert scores.entities.f1 >= 0.73
+    assert scores.language.weighted_f1 >= 0.95
+    assert scores.entities.f1 >= 0.76
     assert scores.usage_annotated.f1 >= 0.53
     outcomes = [
         (token.confidence, token.label == label)

@@ -79,9 +79,10 @@ def plan(
 
 
 def _shuffled_groups(pieces: Sequence[Document], settings: Settings, random: Random) -> list[list[Document]]:
-    """Some pieces come twice, once as typed without marks or glottal stops."""
-    again = random.sample(pieces, int(settings.unmarked_share * len(pieces)))
-    shuffled = [*pieces, *(retyped(piece, unmarked) for piece in again)]
+    """Some pieces come twice, once as typed without marks, or without capitals."""
+    shuffled = list(pieces)
+    for spelling, share in ((unmarked, settings.unmarked_share), (str.lower, settings.lower_case_share)):
+        shuffled += (retyped(piece, spelling) for piece in random.sample(pieces, int(share * len(pieces))))
     random.shuffle(shuffled)
     count = min(-(-sum(len(piece.words) for piece in shuffled) // settings.batch_tokens), len(shuffled))
     return [shuffled[first::count] for first in range(count)]

@@ -11,8 +11,9 @@ class Settings(BaseModel):
     epochs: int = 40
     most_steps: int = 1000
     unmarked_share: float = 0.15
-    labelled_share: float = 0.25  # of the steps, at least, beside model-labelled texts
-    fewest_groups: int = 3  # that a feature of model-labelled texts must occur in
+    lower_case_share: float = 0
+    labelled_share: float = 0.35  # of the steps, at least, beside model-labelled texts
+    fewest_groups: int = 8  # that a feature of model-labelled texts must occur in
     sparse_rate: float = 0.05
     words_only: bool = False  # train only the features that stand for one whole word
     dense_rate: float = 0.015
@@ -26,12 +27,12 @@ class Settings(BaseModel):
     rarity_bonus: float = 0.3
 
 
-# With model-labelled texts there is far more to learn from, and less need of dropout.
-DISTILLING = Settings(most_steps=3000)
+# Model-labelled texts are enough to learn names without their capitals, too.
+DISTILLING = Settings(most_steps=3000, lower_case_share=0.1)
 # A few texts teach a trained model their words. Its shared weights would drift, and lose more than they gain.
 CONTINUING = Settings(
     words_only=True,
-    sparse_rate=0.1,
+    sparse_rate=0.15,
     dense_rate=0,
     margin=0,
     feature_dropout=0,
