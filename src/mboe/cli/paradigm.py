@@ -9,7 +9,7 @@ from mboe.cli.options import AsJson, ModelFolder, PackagedLanguage
 
 
 def paradigm(
-    sentence: Annotated[str, Argument(metavar="SENTENCE")],
+    sentence: Annotated[str, Argument(metavar="SENTENCE", help="The sentence whose forms to list.")],
     by: Annotated[
         list[str] | None,
         Option("--by", metavar="FEATURE", help="Such as PERSON. Repeat it to cross features."),
