@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median_low
 
 import tagging_peers as peers
 
@@ -38,8 +39,14 @@ def _beside_peers(data: Path, scratch: Path, corpora: list[list[str]]) -> None:
     files = [data / "tagging" / f"gua_spa_{split}.txt" for split in ("dev", "test")]
     held_out = [document.text for file in files for document in mboe.read_documents(file)]
     heading("Tokens", *RATES)
-    for name, sets in (("GUA-SPA dev and test", [held_out]), ("Corpus lines", corpora)):
-        systems = {s: [warm(load, ["Peteĩ , mokõi ."], t) for t in sets] for s, load in loaders.items()}
+    # The held-out texts take hundredths of a second, which one disturbance would swamp.
+    for name, sets, tries in (("GUA-SPA dev and test", [held_out], 5), ("Corpus lines", corpora, 1)):
+        systems = {
+            system: [
+                median_low(warm(load, ["Peteĩ , mokõi ."], texts) for _ in range(tries)) for texts in sets
+            ]
+            for system, load in loaders.items()
+        }
         rate_rows(name, list(map(inputs.token_count, sets)), systems)
 
 

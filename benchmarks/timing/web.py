@@ -63,7 +63,7 @@ def _visit(server: int, address: str, rows: Path, size: int, text: str) -> dict[
         measure(f"Download 20 exercises, {suffix}", partial(fetch, "export", format=suffix[1:], count=20))
     measure("Download the course as XLSX", partial(fetch, "table.xlsx"))
     fetch("../../tag", text="Peteĩ")
-    measure("Tag ten characters for each row", partial(fetch, "../../tag", text=text[: 10 * size]))
+    measure("Tag a text of ten characters for each row", partial(fetch, "../../tag", text=text[: 10 * size]))
     return costs
 
 
