@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from mboe.core.checkpoints import work_folder
-from mboe.core.errors import FileError, MboeError
+from mboe.core.errors import MboeError
 from mboe.core.files import StrPath, refuse_to_overwrite
 from mboe.core.languages import Language, find_language
 from mboe.core.model_folder import check_destination
@@ -121,8 +121,6 @@ def train_transform(
     if output is not None:
         check_destination(Path(output))
         refuse_to_overwrite(Path(output), *map(Path, [*members, *lexicon]))
-        if work is not None and Path(work).resolve().is_relative_to(Path(output).resolve()):
-            raise FileError(Path(work), "is inside the model folder. Choose another folder for --work.")
     language = None if lang is None else find_language(lang)
     checked = gather_examples(examples, language, sheet)
     resources = read_resources(language, grammar, lexicon)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mboe.core.errors import FileError
 from mboe.core.files import StrPath
 from mboe.core.model_folder import json_bytes
 
@@ -20,6 +21,8 @@ def fingerprint(*parts: object) -> str:
 def work_folder(work: StrPath | None, output: StrPath | None) -> Iterator[Path]:
     """`work`, or else a hidden folder beside `output` that goes if the block succeeds. It may not exist."""
     if work is not None:
+        if output is not None and Path(work).resolve().is_relative_to(Path(output).resolve()):
+            raise FileError(Path(work), "is inside the model folder. Choose another folder for --work.")
         yield Path(work)
     elif output is not None:
         folder = Path(output).resolve()
