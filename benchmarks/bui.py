@@ -52,7 +52,7 @@ def _runs(lstm: Mapping[str, object], sicl: Mapping[str, object], k: str, epochs
 BUDGETS = {
     "paper": _runs(PAPER_OPTIONS["lstm"], PAPER_OPTIONS["sicl"], "20", "10"),
     "small": _runs(
-        {"trials": 10, "networks": 10, "epochs": 12, "tuning_epochs": 12},
+        {"trials": 10, "networks": 10, "epochs": 10, "tuning_epochs": 5},
         {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "k": "2", "epochs": "3", "learning_rate": 1e-3},
         "2",
         "3",

@@ -85,7 +85,6 @@ def test_the_papers_space_covers_every_hyperparameter():
     study, drawn = optuna.create_study(sampler=optuna.samplers.RandomSampler(0)), set()
     for _ in range(20):
         search.paper_space(trial := study.ask())
-        search.mix_space(trial)
         drawn |= Hyperparameters(**trial.params).model_fields_set
     assert drawn == set(Hyperparameters.model_fields)
 

@@ -1,6 +1,6 @@
 """One language's rows as the network reads them: decomposed, in lower case, and tagged with the language."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,6 @@ from mboe.transformation.casing import Casing
 from mboe.transformation.examples import Example, Request
 from mboe.transformation.grammar.learning import Teacher
 from mboe.transformation.pointer.augmentation import Stems, grammar_rows, paradigm_pairs
-from mboe.transformation.pointer.settings import Mix
 from mboe.transformation.resources import Resources
 
 _GRAMMAR_ROWS_PER_ROW, _MOST_GRAMMAR_ROWS = 8, 20_000
@@ -40,16 +39,12 @@ class Corpus:
             for e in examples
         ]
 
-    def epoch(self, augment: float, mix: Mix, random: np.random.Generator) -> list[Example]:
+    def epoch(self, augment: float, random: np.random.Generator) -> list[Example]:
         """Every real row, and `augment` made-up ones for each. Some hide a letter, to teach copying it."""
         rows = list(self.rows)
         for _ in range(round(augment * len(rows))):
-            if random.random() < mix.grammar_share and self._grammar_rows:
-                pool = self._grammar_rows
-            else:
-                pool = self._pairs if self._pairs and random.random() < 0.5 else self.rows
-            row = pool[random.integers(len(pool))]
-            rows.append(self._stems.substituted(row, random) if random.random() < mix.stem_share else row)
+            pool = self._pools[random.integers(len(self._pools))]
+            rows.append(self._stems.substituted(pool[random.integers(len(pool))], random))
         return [_with_stranger(row, random) if random.random() < _STRANGE_ROWS else row for row in rows]
 
     @cached_property
@@ -57,23 +52,15 @@ class Corpus:
         return Stems(self.rows)
 
     @cached_property
-    def _untagged(self) -> list[Example]:
-        return [Example(source, change[1:], target) for source, change, target in self.rows]
-
-    def _tagged(self, rows: Iterable[Example]) -> list[Example]:
-        return [Example(source, (self.rows[0].change[0], *change), target) for source, change, target in rows]
-
-    @cached_property
-    def _pairs(self) -> list[Example]:
-        return self._tagged(paradigm_pairs(self._untagged))
-
-    @cached_property
-    def _grammar_rows(self) -> list[Example]:
-        if not (grammar := self._resources.grammar()):
-            return []
-        count = min(_GRAMMAR_ROWS_PER_ROW * len(self.rows), _MOST_GRAMMAR_ROWS)
-        taught, random = Teacher(grammar).taught(self._untagged), np.random.default_rng(self._seed)
-        return self._tagged(grammar_rows(self._untagged, taught, count, random))
+    def _pools(self) -> list[list[Example]]:
+        untagged = [Example(source, change[1:], target) for source, change, target in self.rows]
+        pools = [untagged, paradigm_pairs(untagged)]
+        if grammar := self._resources.grammar():
+            count = min(_GRAMMAR_ROWS_PER_ROW * len(untagged), _MOST_GRAMMAR_ROWS)
+            taught, random = Teacher(grammar).taught(untagged), np.random.default_rng(self._seed)
+            pools += [list(grammar_rows(untagged, taught, count, random))] * 2
+        language = self.rows[0].change[0]
+        return [[Example(s, (language, *change), t) for s, change, t in pool] for pool in pools if pool]
 
 
 def _with_stranger(row: Example, random: np.random.Generator) -> Example:

@@ -39,14 +39,7 @@ def small_space(trial: Trial) -> None:
     trial.suggest_float("label_smoothing", 0, 0.1)
     trial.suggest_int("embedding", 32, 64, step=16)
     trial.suggest_int("feature_heads", 1, 2)
-    trial.suggest_float("dropout", 0.1, 0.3)
-
-
-def mix_space(trial: Trial) -> None:
-    """Every other network never sees the grammar, so that the voters do not all share its mistakes."""
-    share = 0.0 if trial.number % 2 else 0.5
-    trial.suggest_float("grammar_share", share, share)
-    trial.suggest_float("stem_share", 0.5, 1)
+    trial.suggest_float("dropout", 0.05, 0.25)
 
 
 def _study(course: Course) -> optuna.Study:
@@ -82,8 +75,6 @@ def best_networks(course: Course) -> list[PointerGenerator]:
         # Seeded by trial, so that the draws are the same whichever machine makes them, and whenever.
         study.sampler = optuna.samplers.RandomSampler((course.seed * 100_000 + trial.number) % 2**32)
         (paper_space if options.space == "paper" else small_space)(trial)
-        if options.augment:
-            mix_space(trial)
 
     while len(study.get_trials(deepcopy=False)) < options.trials:
         draw(trial := study.ask())

@@ -21,14 +21,7 @@ class LstmOptions(Options):
     storage: str | None = Field(None, exclude=True)  # never stored: a database's address may hold a password
 
 
-class Mix(Options):
-    """Of the made-up rows, the share that a grammar writes, and the share that get new stems."""
-
-    grammar_share: float = 0.5
-    stem_share: float = 1
-
-
-class Hyperparameters(Mix):
+class Hyperparameters(Options):
     """Table 4 of the paper. The last four matter only to the scheduler that uses them."""
 
     batch_size: PositiveInt = 32

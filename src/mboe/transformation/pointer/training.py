@@ -44,7 +44,7 @@ def _scheduler(optimizer: torch.optim.Optimizer, chosen: Hyperparameters) -> LRS
 def run_epoch(
     network: PointerGenerator, corpora: Sequence[Corpus], augment: float, random: np.random.Generator
 ) -> Iterator[tuple[int, int]]:
-    rows = [row for corpus in corpora for row in corpus.epoch(augment, network.chosen, random)]
+    rows = [row for corpus in corpora for row in corpus.epoch(augment, random)]
     # Rows of about one length share a batch, so that little of it is padding.
     order = np.argsort([len(row.target) for row in rows] + random.normal(0, _LENGTH_NOISE, len(rows)))
     size = network.chosen.batch_size
