@@ -58,9 +58,9 @@ def test_a_few_corrections_are_learned_and_the_rest_is_kept():
 
 
 def test_model_labelled_texts_teach_what_the_labelled_ones_lack(tmp_path):
-    few, unseen = [labelled("Mana/xx bedi/yy-b-ul")], invented_corpus(20, seed=1)
+    few, unseen = [labelled("pataku/xx")], invented_corpus(20, seed=1)
     model = mboe.train_tagger(few, tmp_path / "model", dev=unseen, model_labelled=invented_corpus(60, seed=0))
-    assert model.dev_scores.entities.f1 > 0.9
+    assert min(model.dev_scores.entities.f1, model.dev_scores.usage.f1) > 0.9
     assert "model-labelled tokens" in (tmp_path / "model" / "README.md").read_text("utf-8")
 
 

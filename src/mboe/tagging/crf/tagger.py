@@ -90,9 +90,7 @@ class CrfTagger:
             packaged, lexicon = None, build_lexicon(data.unlabelled, data.spelling, seed)
         pieces, taught = in_pieces(data.train), in_pieces(data.model_labelled)
         start = (
-            packaged
-            if packaged and not options.fresh and packaged._is_corrected_by([*pieces, *taught])
-            else None
+            packaged if packaged and not options.fresh and packaged._is_corrected_by(data.labelled) else None
         )
         states = start.states if start else States.of([piece.labels for piece in [*pieces, *taught]])
         settings = CONTINUING if start else DISTILLING if taught else Settings()
@@ -102,6 +100,7 @@ class CrfTagger:
         network, steps = train(lessons, len(keys) + 1, states, settings, seed, progress, starts)
         network.sparse = network.sparse.astype(np.float16).astype(np.float32)  # as it will be stored
         usage = UsageClassifier.fit(pieces, states, data.spelling, lexicon, start.usage if start else None)
+        usage = usage or UsageClassifier.fit(taught, states, data.spelling, lexicon, None)
         described = {**settings.model_dump(), CONTINUED: start is not None}
         return cls(states, data.spelling, lexicon, keys, network, steps, usage, described)
 
