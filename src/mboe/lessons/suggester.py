@@ -10,12 +10,12 @@ from mboe.lessons.answers import wordings
 from mboe.lessons.entries import FIND_LOAN, Entry, Suggestion
 from mboe.transformation.changes import Change, format_change
 from mboe.transformation.examples import Example
-from mboe.transformation.learner import DEFAULT_LEARNER, LEARNERS, VOTING_LEARNERS
+from mboe.transformation.learner import DEFAULT_LEARNER, PLAIN_LEARNERS
 from mboe.transformation.model import MAX_EXAMPLES, TransformModel
 from mboe.transformation.predictions import Prediction
 
 # A course retrains as soon as it is opened, and may be someone else's. The others take hours, or download.
-COURSE_LEARNERS = [name for name in LEARNERS if name not in VOTING_LEARNERS]
+COURSE_LEARNERS = PLAIN_LEARNERS
 
 _NO_MODEL = "There are no examples to learn from yet. Write some answers, then retrain."
 

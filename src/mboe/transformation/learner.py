@@ -86,6 +86,7 @@ LEARNERS = {
     "edit-tree": "mboe.transformation.edit_trees:EditTreeLearner",
     **dict.fromkeys(VOTING_LEARNERS, "mboe.transformation.ensemble.learner:VotingLearner"),
 }
+PLAIN_LEARNERS = [name for name in LEARNERS if name not in VOTING_LEARNERS]
 DEFAULT_LEARNER = "combined"
 
 

@@ -19,6 +19,12 @@ def _state_of(label: str) -> Label:
     return parsed._replace(kind=_OPEN_KIND) if parsed.kind and parsed.language != NAME else parsed
 
 
+def allowed_steps(labels: Sequence[Label]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which may follow which, as [before, label], and which may open a text."""
+    may_follow = np.array([[label.may_follow(before) for label in labels] for before in labels])
+    return may_follow, np.array([label.may_follow(None) for label in labels])
+
+
 class States:
     def __init__(self, labels: Sequence[str], undecided: Sequence[str] = ()) -> None:
         """The `undecided` labels are no states: they give a word's language and leave its span unknown."""
@@ -26,8 +32,7 @@ class States:
         self.parsed = parsed = list(
             dict.fromkeys(_state_of(name) for name in labels if name not in undecided)
         )
-        self.may_follow = np.array([[state.may_follow(before) for state in parsed] for before in parsed])
-        self.may_open = np.array([state.may_follow(None) for state in parsed])
+        self.may_follow, self.may_open = allowed_steps(parsed)
         self.agreement = self.sharing(1) + self.sharing(2) + np.eye(len(parsed), dtype=np.float32)
         self.language = np.unique([state.language for state in parsed], return_inverse=True)[1]
         self.is_open = np.array([state.kind == _OPEN_KIND for state in parsed])

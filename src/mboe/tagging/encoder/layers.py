@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mboe.tagging.crf.states import States
+from mboe.tagging.crf.states import States, allowed_steps
 from mboe.tagging.labels import NAME, Label, parse_label
 
 OUTSIDE = Label("")
@@ -16,9 +16,8 @@ class SpanLayer:
     """The BIO tags of one head, and the steps between them that are allowed."""
 
     def __init__(self, labels: Sequence[Label]) -> None:
-        self.tags = tags = [OUTSIDE, *labels]
-        self.may_follow = np.array([[tag.may_follow(before) for tag in tags] for before in tags])
-        self.may_open = np.array([tag.may_follow(None) for tag in tags])
+        self.tags = [OUTSIDE, *labels]
+        self.may_follow, self.may_open = allowed_steps(self.tags)
 
     def tag_of(self, label: Label) -> Label:
         return label if label in self.tags else OUTSIDE

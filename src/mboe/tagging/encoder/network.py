@@ -15,7 +15,7 @@ from mboe.tagging.encoder.scores import Scores
 from mboe.tagging.encoder.subwords import Subwords, Window
 from mboe.tagging.tagger import Words
 
-_SUBWORDS_AT_ONCE = {"cpu": 384}  # few enough for the processor's cache
+_SUBWORDS_ON_A_CPU = 384  # few enough for the processor's cache
 _SUBWORDS_ON_A_GPU = 16_384
 
 
@@ -63,7 +63,7 @@ class TaggingNetwork(nn.Module):
     def score(self, texts: Sequence[Words], *, mixed: bool) -> Scores:
         lengths = np.array([len(words) for words in texts if words], np.intp)
         tokens = np.empty((lengths.sum(), self.layers.width), np.float32)
-        most = _SUBWORDS_AT_ONCE.get(self.device.type, _SUBWORDS_ON_A_GPU)
+        most = _SUBWORDS_ON_A_CPU if self.device.type == "cpu" else _SUBWORDS_ON_A_GPU
         for batch in _by_length(self.subwords.windows(texts), most):
             places = [window.first_token + word for window in batch for word in range(len(window.ends))]
             tokens[places] = self.outputs(self.vectors(batch, mixed=mixed)).cpu().numpy()

@@ -46,6 +46,11 @@ def _config(options: EncoderOptions) -> transformers.PretrainedConfig:
     return config
 
 
+def _auto_class(config: transformers.PretrainedConfig) -> type[transformers.AutoModel]:
+    """Training and loading must agree on it, since it decides which weights the encoder has."""
+    return transformers.AutoModel if config.is_encoder_decoder else transformers.AutoModelForMaskedLM
+
+
 def open_subwords(options: EncoderOptions, spelling: Spelling) -> Subwords:
     with _opening(options.encoder):
         config = _config(options)
@@ -71,8 +76,7 @@ def open_model(options: EncoderOptions) -> PreTrainedModel:
         config = _config(options)
         if options.mlm_texts and config.is_encoder_decoder:
             raise MboeError("This encoder is no masked language model. Leave out mlm_texts.")
-        kind = transformers.AutoModel if config.is_encoder_decoder else transformers.AutoModelForMaskedLM
-        return kind.from_pretrained(
+        return _auto_class(config).from_pretrained(
             options.encoder, config=config, dtype=torch.float32, trust_remote_code=False
         )
 
@@ -101,9 +105,8 @@ def empty_encoder(description: Mapping[str, object]) -> PreTrainedModel:
     if any("layers" in key and isinstance(n, int) and n > _MOST_LAYERS for key, n in description.items()):
         raise ValueError("too many layers")
     config = transformers.AutoConfig.for_model(description["model_type"], **_plain(description))
-    kind = transformers.AutoModel if config.is_encoder_decoder else transformers.AutoModelForMaskedLM
     with no_init_weights():
-        return encoder_of(kind.from_config(config, trust_remote_code=False))
+        return encoder_of(_auto_class(config).from_config(config, trust_remote_code=False))
 
 
 def read_tokenizer(data: bytes) -> tokenizers.Tokenizer:

@@ -8,7 +8,7 @@ from mboe.core.errors import MboeError
 from mboe.core.extras import import_learner
 from mboe.core.text import listed, shorten
 from mboe.transformation.ensemble.panel import Panel
-from mboe.transformation.learner import LEARNERS, VOTING_LEARNERS
+from mboe.transformation.learner import PLAIN_LEARNERS
 
 _PANELS = {
     "lstm": "mboe.transformation.pointer.panel:LstmPanel",
@@ -24,14 +24,14 @@ _EXTRAS = {"lstm": "neural", "icl": "neural", "sicl": "neural", "hosted": "hoste
 def kind_of(member: str) -> str:
     if member in _EXTRAS:
         return member
-    plain = [name for name in LEARNERS if name not in VOTING_LEARNERS]
-    if member in plain or os.path.isdir(member):  # noqa: PTH112, as Path raises on a name that is too long
+    # Path would raise on a name that is too long.
+    if member in PLAIN_LEARNERS or os.path.isdir(member):  # noqa: PTH112
         return "learner"
     if Path(member).suffix:
         return "recorded"
     raise MboeError(
         f"There is no member “{shorten(member)}”. Give a model folder, a table of predictions, or one of "
-        f"{listed([*plain, *_EXTRAS], 'and')}."
+        f"{listed([*PLAIN_LEARNERS, *_EXTRAS], 'and')}."
     )
 
 
