@@ -117,7 +117,7 @@ def test_table_1():
     scores = Scores(
         np.array([2]), tokens, [MaskedCrf(layer).transitions() for layer in (LAYERS.entities, LAYERS.usage)]
     )
-    ((labels, confidences),) = decode_and_repair([["Horacio", "Melanio"]], scores, LAYERS, 0)
+    ((labels, confidences, _),) = decode_and_repair([["Horacio", "Melanio"]], scores, LAYERS, 0)
     assert labels == ["ne-b-per", "ne-i-per"]
     assert max(confidences) < 0.1  # the language head disagreed
 

@@ -49,7 +49,7 @@ def test_labels_words_that_it_never_saw(tagger):
 
 @given(st.lists(st.lists(st.one_of(st.text(min_size=1), st.sampled_from(TEXTS[0])), max_size=8), max_size=3))
 def test_any_words_get_valid_labels_and_confidences(tagger, texts):
-    for words, (labels, confidences) in zip(texts, tagger.predict(texts), strict=True):
+    for words, (labels, confidences, _) in zip(texts, tagger.predict(texts), strict=True):
         assert len(labels) == len(confidences) == len(words)
         assert set(labels) <= set(tagger.labels)
         assert is_valid(labels)

@@ -84,12 +84,18 @@ class TaggerModel:
 
     def _tag_batch(self, batch: Sequence[Document], keep_labels: bool) -> Iterator[Document]:
         results = self.tagger.predict([() if keep_labels and d.labels else d.words for d in batch])
-        for given, (labels, confidences) in zip(batch, results, strict=True):
-            yield (
-                Document(given.text, given.words, labels, confidences, given.id, given.origin)
-                if labels
-                else given
-            )
+        for given, (labels, confidences, familiar) in zip(batch, results, strict=True):
+            if labels:
+                text, words, id, origin, fields = (
+                    given.text,
+                    given.words,
+                    given.id,
+                    given.origin,
+                    given.fields,
+                )
+                yield Document(text, words, labels, confidences, id, origin, fields, familiar=familiar)
+            else:
+                yield given
 
     def save(self, path: StrPath, credit: str = "") -> None:
         from mboe.tagging.model_card import model_card

@@ -53,6 +53,7 @@ class Tagging(NamedTuple):
 
     labels: list[str]
     confidences: list[float]
+    familiar: bool = True  # whether the text is in the tagger's languages
 
 
 class Tagger(Protocol):

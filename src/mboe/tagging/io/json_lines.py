@@ -49,13 +49,14 @@ def document_of(value: str | dict[str, Any], column: str | None, id: str, origin
     record: dict[Any, Any] = {"text": value} if isinstance(value, str) else {**value}
     text_name, id_name, tokens_name, labels_name = _field_names(tuple(record), column)
     text, id = record.get(text_name), str(record.get(id_name, id))
-    origin.fields = record
     if text_name == "text":
         del record["text"]
     if column is None and isinstance(record.get(tokens_name), list):
         record.pop("spans", None)
-        return _from_tokens(record.pop(tokens_name), record.pop(labels_name, None), text or "", id, origin)
-    if text_name is None or not isinstance(text, str | None):
+        document = _from_tokens(
+            record.pop(tokens_name), record.pop(labels_name, None), text or "", id, origin
+        )
+    elif text_name is None or not isinstance(text, str | None):
         raise origin.error(
             Message(
                 "tagging.no_text_field",
@@ -64,7 +65,10 @@ def document_of(value: str | dict[str, Any], column: str | None, id: str, origin
                 fields=shorten(listed(record)) if record else Message("tagging.no_fields", "none"),
             )
         )
-    return Document.from_text(text or "", id, origin)
+    else:
+        document = Document.from_text(text or "", id, origin)
+    document.fields = record
+    return document
 
 
 def _from_tokens(tokens: list[Any], labels: list[str] | None, text: str, id: str, origin: Origin) -> Document:
@@ -102,7 +106,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     # Tokens are formatted directly: building a dict for each takes longer than tagging it.
     for document in documents:
         fields: dict[str, object] = {"id": document.id}
-        for name, value in document.origin.fields.items() if document.origin else ():
+        for name, value in document.fields.items():
             fields[f"original_{name}" if name in _WRITTEN_FIELDS else name] = value
         fields["text"] = document.text
         offsets = document.offsets()

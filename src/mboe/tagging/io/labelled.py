@@ -107,4 +107,6 @@ def _compact(document: Document) -> Document:
         read.path, read.line, array("Q", read.token_lines), label_key=read.label_key, in_table=read.in_table
     )
     words = list(map(sys.intern, map(str, document.words)))
-    return Document(document.text, words, well_formed(document.labels), (), document.id, origin)
+    return Document(
+        document.text, words, well_formed(document.labels), (), document.id, origin, document.fields
+    )

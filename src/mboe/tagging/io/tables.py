@@ -58,5 +58,6 @@ def _texts(table: Table, column: Column) -> Iterator[Document]:
     }
     for row, id, text in zip(table.rows, ids, table.texts(column), strict=True):
         origin = Origin(str(table.path), row.number, in_table=True)
-        origin.fields = {name: row.cells[place] for place, name in others.items()}
-        yield Document.from_text(text, id.strip() or str(row.number), origin)
+        document = Document.from_text(text, id.strip() or str(row.number), origin)
+        document.fields = {name: row.cells[place] for place, name in others.items()}
+        yield document

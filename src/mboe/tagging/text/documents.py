@@ -1,6 +1,6 @@
 """A text with its tokens and, once it is annotated or tagged, their labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -8,6 +8,13 @@ from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.tagging.text import labels as labelling
 from mboe.tagging.text.tokenizer import tokenize
+
+
+class Part(NamedTuple):
+    """A stretch of a mixed word in one language. The parts, joined, are the word as typed."""
+
+    text: str
+    language: str
 
 
 class Token(NamedTuple):
@@ -18,6 +25,7 @@ class Token(NamedTuple):
     language: str
     kind: str | None  # of the span that it is in: per, org, loc, cc or ul
     confidence: float | None  # the probability that the whole label is right; None for a given label
+    parts: Sequence[Part] = ()  # of a mixed word
 
 
 class Phrase(NamedTuple):
@@ -40,7 +48,6 @@ class Origin:
     separator: str = "\t"
     conllu_lines: Sequence[str] = ()
     label_key: str | None = None
-    fields: dict[str, object] = field(default_factory=dict)  # a row's or a JSON line's other values
     in_table: bool = False  # whether `line` and `token_lines` are a spreadsheet's rows
 
     def _line_of(self, word: int | None) -> int:
@@ -73,6 +80,10 @@ class Document:
     confidences: Sequence[float] = ()
     id: str = ""
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    # Metadata, such as a row's other columns, or an utterance's `speaker`, `start` and `end`.
+    fields: Mapping[str, object] = field(default_factory=dict, compare=False)
+    parts: Mapping[int, Sequence[Part]] = field(default_factory=dict)  # of each mixed word, by its index
+    familiar: bool = True  # False if the tagger found that the text is not in its languages
 
     @classmethod
     def from_text(cls, text: str, id: str = "", origin: Origin | None = None) -> Self:
@@ -114,9 +125,11 @@ class Document:
     def tokens(self) -> list[Token]:
         confidences: Sequence[float | None] = self.confidences or [None] * len(self.words)
         return [
-            Token(word, *place, label, *labelling.parse_label(label)[:2], confidence)
-            for word, place, label, confidence in zip(
-                self.words, self.offsets(), self.labels, confidences, strict=True
+            Token(
+                word, *place, label, *labelling.parse_label(label)[:2], confidence, self.parts.get(index, ())
+            )
+            for index, (word, place, label, confidence) in enumerate(
+                zip(self.words, self.offsets(), self.labels, confidences, strict=True)
             )
         ]
 

@@ -12,5 +12,5 @@ def redact(document: Document) -> Document:
     text = document.text
     if words != document.words:
         text = "".join([gap + word for gap, word in zip(document.gaps(), [*words, ""], strict=True)])
-    origin = document.origin and replace(document.origin, conllu_lines=(), fields={})
-    return replace(document, text=text, words=words, id=hide_addresses(document.id), origin=origin)
+    origin = document.origin and replace(document.origin, conllu_lines=())
+    return replace(document, text=text, words=words, id=hide_addresses(document.id), origin=origin, fields={})
