@@ -45,6 +45,7 @@ def test_keep_labels_converts_without_tagging(run_mboe, gold, tmp_path):
         (["textos", "-o", "report.html"], "textos: does not exist"),
         (["che", "--format", "xml"], "is not an output format"),
         (["che", "--model", "."], "is not a model"),
+        (["che", "--lang", "bribri"], "give `mboe train tagger` some text in each language with --text"),
     ],
 )
 def test_mistakes_get_one_message(run_mboe, gold, arguments, message):
@@ -52,6 +53,14 @@ def test_mistakes_get_one_message(run_mboe, gold, arguments, message):
     result = run_mboe("tag", *arguments, cwd=gold.parent)
     assert (result.returncode, result.stdout, gold.read_bytes()) == (1, "", before)
     assert message in result.stderr
+
+
+def test_a_packaged_tagger_is_chosen_by_any_name_of_its_language():
+    assert mboe.load_tagger(lang="Guaraní") is mboe.load_tagger(lang="gn") is mboe.load_tagger()
+    with pytest.raises(mboe.MboeError, match=r"no packaged tagger for “ay”\. Choose gn"):
+        mboe.tag("jallalla", lang="ay")
+    with pytest.raises(mboe.MboeError, match="Give only one"):
+        mboe.tag("che", lang="gn", model=mboe.load_tagger())
 
 
 def test_a_late_error_leaves_the_earlier_output_whole(write):

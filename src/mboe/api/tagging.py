@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
@@ -11,9 +12,10 @@ from typing import TextIO
 
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath, refuse_to_overwrite
-from mboe.core.languages import LANGUAGES_FOLDER
+from mboe.core.languages import LANGUAGES_FOLDER, find_language, packaged_languages
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
+from mboe.core.text import listed, shorten
 from mboe.tagging.io import label_studio, writing
 from mboe.tagging.io.corpus import Corpus, Input
 from mboe.tagging.io.reading import ReadOptions
@@ -22,7 +24,7 @@ from mboe.tagging.text.documents import Document
 from mboe.tagging.text.redaction import redact as redacted
 
 PACKAGED_MODEL = "tagger-model"
-_PACKAGED_LANGUAGE = "gn"
+_DEFAULT_LANGUAGE = "gn"
 
 TaggerChoice = TaggerModel | StrPath | None
 
@@ -43,27 +45,55 @@ def packaged_tagger(code: str) -> TaggerModel:
     return TaggerModel.load(LANGUAGES_FOLDER / code / PACKAGED_MODEL)
 
 
-def load_tagger(model: TaggerChoice = None) -> TaggerModel:
-    """The tagger in the folder `model`, or else the packaged Guarani-Spanish one."""
+def load_tagger(model: TaggerChoice = None, *, lang: str | None = None) -> TaggerModel:
+    """The tagger in the folder `model`, or the packaged one for `lang` and Spanish (by default, Guarani)."""
     if model is None:
-        return packaged_tagger(_PACKAGED_LANGUAGE)
+        return packaged_tagger(_DEFAULT_LANGUAGE if lang is None else _packaged_code(lang))
+    if lang is not None:
+        raise MboeError(
+            Message(
+                "tagging.lang_and_model",
+                "{option:lang} chooses a packaged tagger, and {option:model} your own. Give only one.",
+            )
+        )
     return model if isinstance(model, TaggerModel) else TaggerModel.load(model)
 
 
-def tag(text: str, *, model: TaggerChoice = None, redact: bool = False) -> Document:
+def _packaged_code(lang: str) -> str:
+    offered = [language for language in packaged_languages() if (language.folder / PACKAGED_MODEL).is_dir()]
+    with suppress(MboeError):
+        if (language := find_language(lang)) in offered:
+            return language.code
+    raise MboeError(
+        Message(
+            "tagging.no_packaged_tagger",
+            "There is no packaged tagger for “{name}”. Choose {known}. Or train one, which needs no labels: "
+            "give {command:train_tagger} some text in each language with {option:texts}, and then give its "
+            "folder as {option:model}.",
+            name=shorten(lang),
+            known=listed((f"{language.code} ({language.name})" for language in offered), "or"),
+        )
+    )
+
+
+def tag(text: str, *, lang: str | None = None, model: TaggerChoice = None, redact: bool = False) -> Document:
     """Tag one text. For many, `tag_texts` is far faster."""
-    return next(tag_texts([text], model=model, redact=redact))
+    return next(tag_texts([text], lang=lang, model=model, redact=redact))
 
 
 def tag_texts(
-    texts: Iterable[str | Document], *, model: TaggerChoice = None, redact: bool = False
+    texts: Iterable[str | Document],
+    *,
+    lang: str | None = None,
+    model: TaggerChoice = None,
+    redact: bool = False,
 ) -> Iterator[Document]:
     """Tag any number of texts as they come. A Document keeps its own tokens."""
     if isinstance(texts, str):
         raise MboeError(
             Message("tagging.one_text_for_many", "tag_texts takes a list of texts. For one text, use tag.")
         )
-    documents = load_tagger(model).tag(texts)
+    documents = load_tagger(model, lang=lang).tag(texts)
     return map(redacted, documents) if redact else documents
 
 
@@ -104,6 +134,7 @@ def tag_file(
     inputs: Input | Sequence[Input],
     output: StrPath | TextIO | None = None,
     *,
+    lang: str | None = None,
     model: TaggerChoice = None,
     format: str | None = None,
     input_format: str | None = None,
@@ -119,7 +150,7 @@ def tag_file(
 
     With `keep_labels`, a text that has labels keeps them: this converts a corpus, or reports on it.
     """
-    loaded, target = load_tagger(model), _target(output or sys.stdout)
+    loaded, target = load_tagger(model, lang=lang), _target(output or sys.stdout)
     options = ReadOptions(
         input_format, column, sheet, label_key or (None if keep_labels else loaded.label_key)
     )
@@ -154,9 +185,11 @@ def tag_file(
     return summary
 
 
-def label_studio_interface(model: TaggerChoice = None, *, labels: Iterable[str] = ()) -> str:
+def label_studio_interface(
+    model: TaggerChoice = None, *, lang: str | None = None, labels: Iterable[str] = ()
+) -> str:
     """The labelling interface to give Label Studio for a tagger's labels, and any other `labels`."""
-    return label_studio.interface([*load_tagger(model).labels, *sorted(labels)])
+    return label_studio.interface([*load_tagger(model, lang=lang).labels, *sorted(labels)])
 
 
 def _target(output: StrPath | TextIO) -> Path | TextIO:

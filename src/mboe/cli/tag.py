@@ -32,6 +32,10 @@ def tag(
         list[str] | None,
         Argument(metavar="TEXT|FILE", help="A text, or files and folders. Leave out to read stdin."),
     ] = None,
+    lang: Annotated[
+        str | None,
+        Option("--lang", metavar="L", help="The language mixed with Spanish: gn (the default), nhi or qu."),
+    ] = None,
     model: ModelFolder = None,
     output: Annotated[
         Path | None,
@@ -69,13 +73,14 @@ def tag(
     if text := _text_of(arguments, file_options, to_file=output is not None):
         if output and model:
             refuse_to_overwrite(output, model)
-        document = mboe.tag(text, model=model, redact=redact)
+        document = mboe.tag(text, lang=lang, model=model, redact=redact)
         mboe.write_documents([document], output or sys.stdout, format=format, colour=colour)
     else:
         with nullcontext(silent) if to_screen else progress_bar() as progress:
             summary = mboe.tag_file(
                 [_standard_input() if argument == "-" else argument for argument in arguments],
                 output,
+                lang=lang,
                 model=model,
                 format=format,
                 input_format=input_format,
@@ -93,7 +98,7 @@ def tag(
         _name_passed_over(summary.passed_over)
     if output_format(format, output) == "label-studio":
         say("In Label Studio, paste this under Labeling Interface, Code:")
-        say(mboe.label_studio_interface(model, labels=labels))
+        say(mboe.label_studio_interface(model, lang=lang, labels=labels))
 
 
 def _text_of(arguments: list[str], file_options: bool, *, to_file: bool) -> str | None:
