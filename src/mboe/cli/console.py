@@ -4,11 +4,12 @@ import dataclasses
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING
 
 from mboe.core.messages import Message, render
 from mboe.core.progress import Progress, silent
+from mboe.core.terminal import guarded, inert, inert_stream
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -34,6 +35,14 @@ def worded(message: str) -> str:
     return render(message, naming=command_line_name)
 
 
+@contextmanager
+def inert_output() -> Iterator[None]:
+    """Whatever prints inside the block, Typer and logging included, cannot act on the terminal."""
+    # Messages are never data, and a log of them is read on a terminal later.
+    with redirect_stdout(guarded(sys.stdout)), redirect_stderr(sys.stderr and inert_stream(sys.stderr)):
+        yield
+
+
 def say(message: str) -> None:
     print(worded(message), file=sys.stderr)
 
@@ -51,6 +60,7 @@ def print_columns(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> No
     """Aligned columns: the first `text_columns` to the left, figures to the right."""
     from rich.cells import cell_len
 
+    rows = [list(map(inert, row)) for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
@@ -75,10 +85,13 @@ def progress_bar() -> Iterator[Progress]:
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    # The bar draws with escape codes of its own, so it takes the stream that is not made inert.
+    screen = Console(file=sys.__stderr__)
+    with (
+        progress.Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar,
+        inert_output(),  # the bar has replaced stderr, to print messages above itself
+    ):
         task = bar.add_task("", total=None)
         yield lambda activity, done, total: bar.update(
-            task, description=worded(activity), completed=done, total=total
+            task, description=inert(worded(activity)), completed=done, total=total
         )

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NoReturn
 
-from mboe.cli.console import worded
+from mboe.cli.console import inert_output, worded
 from mboe.core.errors import MboeError
+from mboe.core.terminal import inert
 
 
 @contextmanager
@@ -30,18 +31,19 @@ def as_a_command() -> Iterator[None]:
         sys.exit("Error: Standard output is closed. To discard it, send it to /dev/null.")
     try:
         try:
-            yield
+            with inert_output():
+                yield
         finally:
             sys.stdout.flush()
     except MboeError as error:
-        sys.exit(f"Error: {worded(error.message)}")
+        sys.exit(inert(f"Error: {worded(error.message)}"))
     except MemoryError:
         sys.exit("Error: There is not enough memory. Close other programs, or split the input.")
     except BrokenPipeError:
         _abandon_output(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _abandon_output(f"Error: {place}{error.strerror or error}.")
+        _abandon_output(inert(f"Error: {place}{error.strerror or error}."))
 
 
 def _repeat_a_lost_signal(ignored: "sys.UnraisableHookArgs") -> None:
