@@ -9,7 +9,7 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 
 from mboe.core.catalogues import LOCALES_FOLDER
-from mboe.core.languages import instruction_wordings, packaged_languages, tag_names
+from mboe.core.languages import all_languages, instruction_wordings, tag_names
 
 PACKAGE = LOCALES_FOLDER.parent
 TEMPLATE = LOCALES_FOLDER / "mboe.pot"
@@ -33,7 +33,7 @@ def source_messages() -> Iterator[SourceMessage]:
                     id
                 ):
                     yield SourceMessage(id, template, lines[node.lineno - 2].partition(_NOTE)[2])
-    for name in (*tag_names().values(), *(language.shown_name for language in packaged_languages())):
+    for name in (*tag_names().values(), *(language.shown_name for language in all_languages())):
         yield SourceMessage(name.id, name.template)
     for table, note in (("parts", "a heading for pupils."), ("changes", "finishes “Say it …” or “Now …”.")):
         for wording in instruction_wordings(table).values():
