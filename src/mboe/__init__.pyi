@@ -21,7 +21,7 @@ from mboe.api.tagging import tag as tag
 from mboe.api.tagging import tag_file as tag_file
 from mboe.api.tagging import tag_texts as tag_texts
 from mboe.api.tagging import write_documents as write_documents
-from mboe.api.tagging_training import corpus_statistics as corpus_statistics
+from mboe.api.tagging_statistics import corpus_statistics as corpus_statistics
 from mboe.api.tagging_training import score_tags as score_tags
 from mboe.api.tagging_training import train_tagger as train_tagger
 from mboe.api.transform_scoring import cross_validate as cross_validate

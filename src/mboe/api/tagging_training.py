@@ -1,4 +1,4 @@
-"""Training a tagger, and measuring and summarising labelled texts."""
+"""Training a tagger, and scoring its labels."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +18,6 @@ from mboe.tagging.io.corpus import Corpus
 from mboe.tagging.io.labelled import checked
 from mboe.tagging.io.reading import ReadOptions
 from mboe.tagging.model import TaggerModel
-from mboe.tagging.report.statistics import CorpusStatistics
 from mboe.tagging.tagger import DEFAULT_TAGGER, TrainingData, Words, tagger_class
 from mboe.tagging.text.documents import Document
 
@@ -96,14 +95,6 @@ def score_tags(
     # A tagged CoNLL-U file may still hold gold labels under other keys, so every file is read by its key.
     options = replace(options, label_key=_label_key(guesses) or label_key)
     return score(_labelled(gold, options), guesses, None if against is None else _labelled(against, options))
-
-
-def corpus_statistics(documents: Labelled) -> CorpusStatistics:
-    """Language shares, switch points, mixing indices and the commonest spans of labelled texts."""
-    statistics = CorpusStatistics()
-    for document in read_documents(documents) if isinstance(documents, str | os.PathLike) else documents:
-        statistics.add(document)
-    return statistics
 
 
 def _labelled(given: Labelled, options: ReadOptions) -> list[Document]:
