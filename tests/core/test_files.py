@@ -4,32 +4,10 @@ import stat
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 from mboe.core import files
 from mboe.core.errors import FileError
-from mboe.core.files import atomic_path, check_writable, decode, read_bytes, refuse_to_overwrite
-
-
-@given(
-    st.text("aeñëàẽỹ\u0301\u0303\u0320’'´ꞌ ¿?«😀\n", min_size=1),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-)
-@example(" ´", "utf-8")
-def test_unicode_is_never_taken_for_another_encoding(text, encoding):
-    assert decode(text.encode(encoding), "file") == text
-
-
-@given(st.lists(st.sampled_from(["ha’e", "ñande", "Oración", "¿mba´e?", "peteî", "kaaj"]), min_size=1))
-def test_windows_1252(words):
-    assert decode(" ".join(words).encode("cp1252"), "file") == " ".join(words)
-
-
-@pytest.mark.parametrize("data", ["ñande ".encode() + "ñe".encode("cp1252"), "mitã ẽ".encode()[:-1]])
-def test_spoilt_utf_8_is_not_taken_for_windows_1252(data):
-    with pytest.raises(FileError, match="part of it is UTF-8"):
-        decode(data, "file")
+from mboe.core.files import atomic_path, check_writable, read_bytes, refuse_to_overwrite
 
 
 def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """Reading users' files, and writing so that a failure leaves the earlier file whole."""
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -15,8 +14,6 @@ StrPath = str | os.PathLike[str]
 
 MAX_FILE_MEGABYTES = 100
 
-# What UTF-8 makes of á, ã, é, í, ñ, ó, ú and ’, and its byte-order mark. Windows-1252 text never has them.
-_UTF8_LETTER = re.compile(rb"\xc3[\xa1\xa3\xa9\xad\xb1\xb3\xba]|\xe2\x80\x99|\xef\xbb\xbf")
 _DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 
 
@@ -50,39 +47,6 @@ def read_bytes(path: Path) -> bytes:
             ),
         )
     return data
-
-
-def encoding_of(data: bytes, path: Path | str) -> str:
-    """UTF-8, UTF-16 or Windows-1252: the encoding of bytes that came from `path`."""
-    from charset_normalizer import from_bytes
-
-    # Stacked tone and nasal marks look like noise to the detector, so its noise limit is lifted.
-    matches = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=99, preemptive_behaviour=False
-    )
-    # Nearly any bytes are valid Windows-1252, and the detector can find `Â´` more likely than `´`.
-    match = min(matches, key=lambda found: found.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
-        raise FileError(
-            path, Message("file.not_text", "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-        )
-    if match.encoding == "cp1252" and _UTF8_LETTER.search(data):
-        raise FileError(
-            path,
-            Message(
-                "file.mixed_encodings",
-                "is not text in one encoding: part of it is UTF-8 and part is not. Save each part as UTF-8.",
-            ),
-        )
-    return match.encoding
-
-
-def decode(data: bytes, path: Path | str) -> str:
-    return data.decode(encoding_of(data, path)).removeprefix("\ufeff")
-
-
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)
 
 
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from mboe.core.decoding import encoding_of
 from mboe.core.errors import FileError
-from mboe.core.files import encoding_of, reading
+from mboe.core.files import reading
 from mboe.core.messages import Message
 
 MAX_LINE_CHARACTERS = 100_000_000

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 from statistics import multimode
 
-from mboe.core.files import decode, read_bytes
+from mboe.core.decoding import decode
+from mboe.core.files import read_bytes
 from mboe.core.tables.formulas import unshield
 from mboe.core.tables.reading import chosen_sheets, within_limit
 from mboe.core.tables.sheets import SEPARATORS, WORKBOOK_SIGNATURES, delimited_rows, split_line

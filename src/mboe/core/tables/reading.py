@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from mboe.core.decoding import decode
 from mboe.core.errors import FileError
-from mboe.core.files import decode, read_bytes
+from mboe.core.files import read_bytes
 from mboe.core.messages import Message
 from mboe.core.tables.sheets import (
     SEPARATORS,

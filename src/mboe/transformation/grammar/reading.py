@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from mboe.core.decoding import read_text
 from mboe.core.errors import FileError
-from mboe.core.files import read_text
 from mboe.core.languages import find_language
 from mboe.core.messages import Message
 from mboe.core.spelling import Spelling

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import regex
 
+from mboe.core.decoding import read_text
 from mboe.core.errors import FileError, MboeError
-from mboe.core.files import read_text
 from mboe.core.messages import Message
 from mboe.core.spelling import Spelling
 from mboe.core.tables import Cell, read_table
