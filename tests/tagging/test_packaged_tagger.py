@@ -100,3 +100,22 @@ def test_dev_accuracy_and_calibration(data):
         for token, label in zip(guess.tokens, truth.labels, strict=True)
     ]
     assert abs(sum(confidence - right for confidence, right in outcomes)) / len(outcomes) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("text", "familiar"),
+    [
+        ("Eu não sei o que eles vão fazer com isso amanhã", False),
+        ("We waited for them outside the school all morning", False),
+        ("Paykunaqa llaqtaman risqaku mikhunata rantinankupaq", False),
+        ("In tlakatl okikouh se tlaxkal uan oyah ichan", False),
+        ("Tene' áak'ab kin bin ich kool yéetel in suku'un", False),
+        (TEXT, True),
+        ("@USER jajaja nde tavy, mba'e pio la rejapóva upépe", True),
+        ("Ayer fuimos al mercado y no había nada", True),
+        ("Oho Wolfgang Schwarzkopf ha Krzysztof Brzezinski ndive", True),
+        ("thank you", True),  # too short to judge
+    ],
+)
+def test_a_text_in_another_language_is_unfamiliar(text, familiar):
+    assert [document.familiar for document in mboe.tag_texts([text, "", text])] == [familiar, True, familiar]

@@ -65,7 +65,7 @@ def test_a_text_does_not_depend_on_its_batch(tagger):
 
 def test_a_long_text_is_labelled_to_its_end(tagger):
     words, gold = ([item for text in content(UNSEEN) for item in text[side]] * 20 for side in (0, 1))
-    ((labels, _),) = tagger.predict([words])
+    ((labels, _, _),) = tagger.predict([words])
     assert is_valid(labels)
     assert sum(a == b for a, b in zip(labels, gold, strict=True)) / len(gold) > 0.9
 

@@ -13,6 +13,7 @@ from mboe.core.model_folder import DamagedModelError
 from mboe.tagging.learners.crf.tagger import CrfTagger
 
 VERSION_1 = Path(__file__).parent / "model-v1"
+ENGLISH = "they would often wait for their friends outside the school with those who lived nearby"
 
 
 def test_a_model_of_format_version_1_gives_the_answers_it_always_gave():
@@ -38,7 +39,7 @@ def test_every_spoiled_array_is_refused_on_loading(write):
     corpus = invented_corpus(20, seed=0)
     text = write("text.txt", "".join(f"{document.text}\n" * 2 for document in corpus))
     files = mboe.train_tagger(corpus, texts=[text]).tagger.save()
-    assert len(files) == 4
+    assert len(files) == 5
     assert CrfTagger.load(files).save() == files
     assert accepted(CrfTagger.load, files, DamagedModelError) == []
 
@@ -67,6 +68,22 @@ def test_the_lexicon_tells_apart_words_that_the_labelled_texts_lack(write):
     model = mboe.train_tagger(train, texts=files)
     for name, side in sides.items():
         assert [document.labels[0] for document in model.tag(side[40:60])] == [name] * 20
+
+
+def test_a_trained_tagger_knows_its_languages_from_others():
+    model = mboe.train_tagger(invented_corpus(300, seed=0))
+    assert all(document.familiar for document in model.tag(invented_corpus(50, seed=1)))
+    assert not mboe.tag(ENGLISH, model=model).familiar
+
+
+def test_training_on_from_the_packaged_tagger_adds_to_its_languages():
+    model = mboe.train_tagger([labelled(" ".join(f"{w}/en" for w in ENGLISH.split()))], lang="gn")
+    texts = [
+        ENGLISH,
+        "Che sy oho ñemuhápe ha ojogua so'o",
+        "Paykunaqa llaqtaman risqaku mikhunata rantinankupaq",
+    ]
+    assert [document.familiar for document in model.tag(texts)] == [True, True, False]
 
 
 def test_lang_gn_brings_the_packaged_lexicon():

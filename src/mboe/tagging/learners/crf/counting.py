@@ -11,7 +11,7 @@ from mboe.core.spelling import Spelling
 from mboe.ml.arrays import Bools, Doubles, Hashes, Ints
 from mboe.ml.hashing import HashIndex, combine
 from mboe.tagging.learners.crf.batch import TokenBatch, with_views
-from mboe.tagging.learners.crf.lexicon import NGRAM_SIZE, STEPS_PER_UNIT, CorpusLexicon
+from mboe.tagging.learners.crf.lexicon import STEPS_PER_UNIT, CorpusLexicon
 from mboe.tagging.learners.crf.word_views import Case, WordViews
 from mboe.tagging.tagger import Words
 
@@ -21,8 +21,8 @@ _CONTEXTS = 5000
 
 
 def build_lexicon(corpora: Sequence[Sequence[Words]], spelling: Spelling, seed: int) -> CorpusLexicon:
-    batch, views = with_views([text for corpus in corpora for text in corpus], spelling)
     """Its `usage` columns are, by corpus, a word's log count, presence and share, then its capitalisation."""
+    batch, views = with_views([text for corpus in corpora for text in corpus], spelling)
     bare = views.bare
     keys, example, entry = np.unique(bare.between(bare.starts, bare.ends), True, True)
     totals = np.bincount(entry[batch.words], minlength=len(keys))
@@ -106,7 +106,7 @@ def _name_pairs(batch: TokenBatch, views: WordViews) -> tuple[Hashes, NDArray[np
 
 def _ngram_leanings(views: WordViews, example: Ints, shares: Doubles) -> tuple[Hashes, Doubles]:
     """Each word counts once, split among the corpora that use it."""
-    hashes, bounds = views.bare.ngrams(NGRAM_SIZE)
+    hashes, bounds = views.ngrams
     keys, columns = np.unique(hashes, return_inverse=True)
     counts = np.asarray(sparse.csr_array((np.ones(len(columns)), columns, bounds))[example].T @ shares)
     kept = counts.sum(axis=1) >= 1.5

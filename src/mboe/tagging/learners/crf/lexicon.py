@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from mboe.core.model_folder import Arrays, DamagedModelError
 from mboe.ml.arrays import Floats, Hashes, StoredArrays
-from mboe.ml.hashing import HashedStrings, HashIndex, combine
+from mboe.ml.hashing import HashIndex, combine
 from mboe.tagging.learners.crf.word_views import WordViews
 
 STEPS_PER_UNIT = 32  # tables hold one byte a value
-NGRAM_SIZE = 4
 _SHORTEST_STEM = 4
 _PREFIX_SIZES = np.arange(4)[:, None, None]
 _SUFFIX_SIZES = np.arange(7)[None, :, None]
@@ -101,7 +100,7 @@ class CorpusLexicon:
         ]
         columns: list[NDArray[np.floating]] = [
             np.hstack(stored) / np.float32(STEPS_PER_UNIT),
-            *self._spelling_leanings(bare),
+            *self._spelling_leanings(views),
         ]
         sizes = sizes.astype(np.int8)
         # The longest word of each corpus that this one contains: aprovecha in oaprovecha.
@@ -113,9 +112,9 @@ class CorpusLexicon:
             )
         return columns
 
-    def _spelling_leanings(self, bare: HashedStrings) -> list[Floats]:
+    def _spelling_leanings(self, views: WordViews) -> list[Floats]:
         """How much each word's n-grams are like each corpus's: on average, at most, first and last."""
-        hashes, bounds = bare.ngrams(NGRAM_SIZE)
+        hashes, bounds = views.ngrams
         leanings = self.ngram_leanings.take(self._ngrams.rows(hashes), axis=0) / np.float32(STEPS_PER_UNIT)
         firsts = bounds[:-1]
         return [

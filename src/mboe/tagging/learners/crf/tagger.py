@@ -24,6 +24,7 @@ from mboe.tagging.learners.crf.batch import LONGEST_PIECE, cuts
 from mboe.tagging.learners.crf.chain import Chain, potentials
 from mboe.tagging.learners.crf.counting import build_lexicon
 from mboe.tagging.learners.crf.decoding import calibrated, decode
+from mboe.tagging.learners.crf.familiarity import ENOUGH_EVIDENCE, Familiarity
 from mboe.tagging.learners.crf.features import FEATURE_VERSION, FeatureExtractor, word_measures
 from mboe.tagging.learners.crf.lexicon import CorpusLexicon
 from mboe.tagging.learners.crf.minibatches import in_pieces, plan_epoch
@@ -40,7 +41,7 @@ from mboe.tagging.text.documents import Document
 from mboe.tagging.text.labels import spans
 
 _DESCRIPTION, _WEIGHTS = "crf.json", "crf.safetensors"
-_LEXICON, _USAGE = "lexicon.safetensors", "usage.safetensors"
+_LEXICON, _USAGE, _FAMILIARITY = "lexicon.safetensors", "usage.safetensors", "familiarity.safetensors"
 _TOKENS_AT_ONCE = 50_000
 _ENOUGH_TOKENS = 10_000  # to train a tagger afresh
 _LARGEST_STEP = 40  # exp() of two of them must fit a float32
@@ -75,6 +76,7 @@ class CrfTagger:
     steps: Floats  # the transition scores
     usage: UsageClassifier | None
     settings: dict[str, JsonValue]
+    familiarity: Familiarity | None = None  # without it, every text counts as familiar
     _lock: Lock = field(default_factory=Lock, init=False, repr=False)  # threads share the word cache
 
     @property
@@ -119,7 +121,9 @@ class CrfTagger:
         usage = UsageClassifier.fit(pieces, states, data.spelling, lexicon, start.usage if start else None)
         usage = usage or UsageClassifier.fit(by_model, states, data.spelling, lexicon, None)
         described = {**settings.model_dump(), CONTINUED: start is not None}
-        return cls(states, data.spelling, lexicon, keys, network, steps, usage, described)
+        corpora = [[document.words for document in data.labelled], *data.unlabelled]
+        familiarity = Familiarity.fit(corpora, data.spelling, packaged.familiarity if packaged else None)
+        return cls(states, data.spelling, lexicon, keys, network, steps, usage, described, familiarity)
 
     def _is_corrected_by(self, texts: Sequence[Document]) -> bool:
         """Whether they are labelled in this tagger's scheme, and too few to train one as good."""
@@ -137,26 +141,35 @@ class CrfTagger:
             pieces += [words] if 0 < len(words) <= LONGEST_PIECE else [words[cut] for cut in cuts(words)]
         labels: list[str] = []
         confidences: list[float] = []
+        evidence = [np.zeros(1)]
         for group in _groups(pieces):
             tokens = slice(len(labels), len(labels) + sum(map(len, group)))
             with self._lock:
-                names, numbers = self._label(group, opinion and opinion.of(tokens))
+                names, numbers, of_tokens = self._label(group, opinion and opinion.of(tokens))
             labels += names.tolist()
             confidences += _THOUSANDTHS.take(np.rint(numbers * 1000).astype(np.intp)).tolist()
-        bounds = pairwise(accumulate(map(len, texts), initial=0))
-        return [Tagging(labels[start:end], confidences[start:end]) for start, end in bounds]
+            evidence.append(of_tokens)
+        bounds = list(accumulate(map(len, texts), initial=0))
+        familiar = (np.diff(np.concatenate(evidence).cumsum()[bounds]) <= ENOUGH_EVIDENCE).tolist()
+        return [
+            Tagging(labels[start:end], confidences[start:end], is_familiar)
+            for (start, end), is_familiar in zip(pairwise(bounds), familiar, strict=True)
+        ]
 
     def _analyse(self, words: Sequence[str]) -> Columns:
         views = WordViews(words, self.spelling)
         measures = word_measures(views, self.lexicon)
         of_use = measures @ self.usage.by_word if self.usage else measures[:, :0]
-        return [*views.traits, of_use, *self.network.words(self._extractor.spelling(views), measures)]
+        evidence = self.familiarity.evidence(views) if self.familiarity else np.zeros(len(words), np.float32)
+        of_network = self.network.words(self._extractor.spelling(views), measures)
+        return [*views.traits, of_use, evidence, *of_network]
 
     def _label(
         self, pieces: Sequence[Words], opinion: SecondOpinion | None
-    ) -> tuple[NDArray[np.object_], Floats]:
+    ) -> tuple[NDArray[np.object_], Floats, Floats]:
+        """Each token's label, its confidence, and its evidence of another language."""
         batch, columns = self._word_cache.read(pieces)
-        traits, (of_use, *words) = (
+        traits, (of_use, evidence, *words) = (
             WordTraits(*columns[: len(WordTraits._fields)]),
             columns[len(WordTraits._fields) :],
         )
@@ -167,11 +180,11 @@ class CrfTagger:
         best = decode(probabilities, batch, self.states)
         confidences = calibrated(probabilities[np.arange(len(best)), best])
         if self.usage is None:
-            return self.states.label_of[best, -1], confidences
+            return self.states.label_of[best, -1], confidences, evidence.take(batch.words)
         uses, confidences = self.usage.choose(batch, traits, of_use, best, confidences, self.states, opinion)
         bare = (uses < 0) & self.states.is_open[best]  # such a label claims only the language
         confidences[bare] = calibrated((probabilities[bare] * self.states.sharing(1)[best[bare]]).sum(axis=1))
-        return self.states.label_of[best, uses], confidences
+        return self.states.label_of[best, uses], confidences, evidence.take(batch.words)
 
     def save(self) -> dict[str, bytes]:
         description = _StoredCrf(
@@ -183,7 +196,7 @@ class CrfTagger:
         )
         weights = {**self.network.arrays(), "keys": self.keys, "steps": self.steps}
         files = {_DESCRIPTION: json_bytes(description.model_dump()), _WEIGHTS: array_bytes(weights)}
-        for name, part in ((_LEXICON, self.lexicon), (_USAGE, self.usage)):
+        for name, part in ((_LEXICON, self.lexicon), (_USAGE, self.usage), (_FAMILIARITY, self.familiarity)):
             if part is not None:
                 files[name] = array_bytes(part.arrays())
         return files
@@ -217,6 +230,9 @@ class CrfTagger:
             ),
             usage=usage,
             settings=stored.settings,
+            familiarity=Familiarity.load(StoredArrays(files[_FAMILIARITY]))
+            if _FAMILIARITY in files
+            else None,
         )
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from mboe.ml.arrays import Hashes, Ints
 from mboe.ml.hashing import HashedStrings, code_points
 from mboe.tagging.text.addresses import hide_addresses
 
+NGRAM_SIZE = 4
 _SEPARATOR = ord("\n")
 _LONGEST_WORD = 60
 
@@ -85,6 +87,11 @@ class WordViews:
         self.traits = WordTraits(
             bare.whole(), bare.suffixes(2), bare.suffixes(3), self.case.astype(np.uint64)
         )
+
+    @cached_property
+    def ngrams(self) -> tuple[Hashes, Ints]:
+        """The n-grams of the bare letters, and where each word's begin."""
+        return self.bare.ngrams(NGRAM_SIZE)
 
 
 def _cases(codes: NDArray[np.uint32], shapes: NDArray[np.uint32]) -> Ints:
