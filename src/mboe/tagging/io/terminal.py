@@ -1,44 +1,86 @@
 """Text for people to read: `[Che aha]gn [Luque-pe]ne:loc`. Colour only repeats what the brackets say."""
 
 from collections.abc import Iterable, Iterator
+from itertools import cycle
 
+from mboe.core.terminal import Coloured, inert
 from mboe.tagging.io.blocks import one_line
 from mboe.tagging.text.documents import Document
-from mboe.tagging.text.labels import DESCRIPTIONS, NAME, OTHER, UNSURE, display_name, iso_code, stretches
+from mboe.tagging.text.labels import (
+    UNSURE,
+    Role,
+    describe,
+    display_name,
+    language_name,
+    role_by_name,
+    stretches,
+)
 
-_COLOURS = {"gn": 32, "es": 34, NAME: 35, "mix": 33, "foreign": 31}
-_SPARE_COLOURS = (36, 32, 34, 33, 35, 31)
+_ROLE_COLOURS: dict[Role | None, int] = {Role.NAME: 35, Role.MIXED: 33, Role.FOREIGN: 31}
+_SPANISH_COLOUR = 34
+_OTHER_COLOURS = (32, 36, 92, 96)
+_UNFAMILIAR = "(not in the model's languages)"
+_UNSURE_NOTE = f"~ = unsure (confidence under {UNSURE})"
+_PARTS_NOTE = "| = where a word changes language"
 
 
 def write(documents: Iterable[Document], colour: bool = False) -> Iterator[str]:
-    legend: dict[str, str] = {}
-    colours = dict(_COLOURS)
+    lines = _Transcript(colour).lines(documents)
+    return map(Coloured, lines) if colour else lines
 
-    def painted(text: str, language: str) -> str:
-        code = colours.setdefault(
-            language, _SPARE_COLOURS[(len(colours) - len(_COLOURS)) % len(_SPARE_COLOURS)]
-        )
-        return f"\x1b[{code}m{text}\x1b[0m" if colour else text
 
-    any_unsure = False
-    for document in documents:
-        text, offsets, parts, done = one_line(document.text), document.offsets(), [], 0
+def _shown(text: str) -> str:
+    return text if text.isprintable() else inert(one_line(text))
+
+
+class _Transcript:
+    """Writes a line for each text, and then a legend of what the lines used."""
+
+    def __init__(self, colour: bool) -> None:
+        self._colour = colour
+        self._colours: dict[str, int] = {}
+        self._spare_colours = cycle(_OTHER_COLOURS)
+        self._legend: dict[str, str] = {}
+        self._notes: set[str] = set()
+
+    def lines(self, documents: Iterable[Document]) -> Iterator[str]:
+        for document in documents:
+            yield self._line(document) if document.familiar else f"{_shown(document.text)} {_UNFAMILIAR}\n"
+        if self._legend:
+            entries = [*(self._legend[name] for name in sorted(self._legend)), *sorted(self._notes)]
+            yield "\n" + "; ".join(entries) + "\n"
+
+    def _line(self, document: Document) -> str:
+        text, offsets, pieces, done = document.text, document.offsets(), [], 0
         for first, after, language, kind in stretches(document.labels):
-            start, end = offsets[first][0], offsets[after - 1][1]
-            if language == OTHER or (iso_code(language) == "zxx" and not kind):
+            role = role_by_name(language)
+            if role is Role.NOT_A_WORD and not kind:
                 continue
-            name = one_line(display_name(language, kind))
-            if name not in legend:
-                meaning = ", ".join(DESCRIPTIONS[part] for part in (language, kind) if part in DESCRIPTIONS)
-                legend[name] = painted(name, language) + (f" = {meaning}" if meaning else "")
-            unsure = min(document.confidences[first:after], default=1) < UNSURE
-            any_unsure |= unsure
-            parts += [
-                text[done:start],
-                painted(f"[{text[start:end]}]{name}{'~' if unsure else ''}", language),
+            name = _shown(display_name(language, kind))
+            if name not in self._legend:
+                meaning = ", ".join(describe(p) for p in (language, kind) if p and describe(p) != p)
+                self._legend[name] = self._painted(name, language) + (f" = {meaning}" if meaning else "")
+            if min(document.confidences[first:after], default=1) < UNSURE:
+                name += "~"
+                self._notes.add(_UNSURE_NOTE)
+            # The parts follow the label, so that the word itself can still be read and searched for.
+            if role is Role.MIXED and (split := [i for i in range(first, after) if i in document.parts]):
+                words = ("|".join(part.text for part in document.parts[index]) for index in split)
+                name += f"({_shown(' '.join(words))})"
+                self._notes.add(_PARTS_NOTE)
+            start, end = offsets[first][0], offsets[after - 1][1]
+            pieces += [
+                _shown(text[done:start]),
+                self._painted(f"[{_shown(text[start:end])}]{name}", language),
             ]
             done = end
-        yield "".join(parts) + text[done:] + "\n"
-    if legend:
-        notes = [f"~ = unsure (confidence under {UNSURE})"] if any_unsure else []
-        yield "\n" + "; ".join([*(legend[name] for name in sorted(legend)), *notes]) + "\n"
+        return "".join(pieces) + _shown(text[done:]) + "\n"
+
+    def _painted(self, text: str, language: str) -> str:
+        if not self._colour:
+            return text
+        if language not in self._colours:
+            spanish = language_name(language) == "Spanish"
+            usual = _SPANISH_COLOUR if spanish else _ROLE_COLOURS.get(role_by_name(language))
+            self._colours[language] = usual or next(self._spare_colours)
+        return f"\x1b[{self._colours[language]}m{text}\x1b[0m"

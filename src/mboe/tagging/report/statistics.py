@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from mboe.core.messages import Message
 from mboe.core.text import nfc
 from mboe.tagging.text.documents import Document
-from mboe.tagging.text.labels import NAME, is_one_language, iso_code, stretches
+from mboe.tagging.text.labels import NAME, Role, iso_code, role_by_name, stretches
 
 
 @dataclass
@@ -41,7 +41,7 @@ class CorpusStatistics:
                 self.phrases[language, kind][wording if language == NAME else wording.lower()] += 1
             elif iso_code(language) in ("mul", "mis"):
                 self.phrases[language, None].update(nfc(word).lower() for word in words[start:end])
-            if not is_one_language(language):
+            if role_by_name(language) not in (None, Role.LANGUAGE):
                 continue
             if runs and runs[-1][0] == language:
                 runs[-1] = language, runs[-1][1] + end - start
@@ -82,7 +82,7 @@ class CorpusStatistics:
     @property
     def m_index(self) -> float:
         """Multilingual Index (Barnett et al. 2000): 0 for one language, 1 for equal shares of each."""
-        sizes = [size for language, size in self.classes.items() if is_one_language(language)]
+        sizes = [size for language, size in self.classes.items() if language in self.run_lengths]
         if len(sizes) < 2:
             return 0.0
         concentration = sum(size**2 for size in sizes) / sum(sizes) ** 2

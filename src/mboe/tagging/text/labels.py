@@ -2,21 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from functools import lru_cache
 from itertools import compress, count, pairwise
 from typing import NamedTuple
+
+from mboe.core.text import loose
 
 NAME = "ne"
 MIXED = "mix"
 OTHER = "other"
 _SPAN_LABEL = re.compile(r"(?:(.+?)-)?([bi])-(.+)", re.IGNORECASE)
-# The usual names, in lower case, of classes that are not one language, and each one's ISO 639 code.
-_NOT_ONE_LANGUAGE = {
-    **dict.fromkeys([MIXED, "mixed"], "mul"),
-    **dict.fromkeys(["foreign", "fw", "lang3"], "mis"),
-    **dict.fromkeys([OTHER, "univ", "punct", "o"], "zxx"),
-    **dict.fromkeys([NAME, "ambiguous", "unk", "unknown"], "und"),
-}
 UNSURE = 0.6  # a confidence below this is marked for the reader
 DESCRIPTIONS = {
     "gn": "Guarani",
@@ -36,6 +32,59 @@ SHARED_TASK_LABELS = (
     *(f"es-{place}-{kind}" for kind in ("cc", "ul") for place in "bi"),
     *(f"{NAME}-{place}-{kind}" for kind in ("per", "org", "loc") for place in "bi"),
 )
+
+
+class Role(StrEnum):
+    """What the tokens of a class are. Its value is how a reader is told."""
+
+    LANGUAGE = "language"
+    MIXED = "mixed word"
+    NAME = "name"
+    FOREIGN = "another language"
+    UNDETERMINED = "of no one language"
+    NOT_A_WORD = "punctuation, numbers, emoji"
+
+
+# The classes of GUA-SPA, LinCE and the treebanks. Unlike the names below, they are seldom ordinary words.
+_STANDARD_CLASSES = "mixed fw lang3 univ punct o ambiguous unk unknown"
+# What corpora call each role, in English and Spanish, as `loose` spells it. Bangor's punctuation is 999.
+_ROLE_NAMES = {
+    Role.MIXED: "mix mixed mixedword intraword hybrid mixto mixta mezcla mezclado mezclada palabramixta "
+    "hibrido hibrida",
+    Role.NAME: "ne name names entity namedentity propn propername propernoun per person loc place org "
+    "nombre nombres nombrepropio propio entidad persona lugar toponimo",
+    Role.FOREIGN: "foreign fw lang3 otherlanguage extranjero extranjera extranjerismo otralengua otroidioma",
+    Role.UNDETERMINED: "ambiguous amb unk unknown und undetermined undefined both shared filler interjection "
+    "intj loan loanword borrowing ambiguo ambigua desconocido desconocida indeterminado dudoso ambos ambas "
+    "muletilla interjeccion onomatopeya prestamo",
+    Role.NOT_A_WORD: "other univ punct o punctuation number num symbol sym emoji zxx 999 otro otra otros "
+    "puntuacion signo signos numero simbolo",
+}
+# Each language's name in reports, and what corpora call it.
+_LANGUAGE_NAMES = {
+    "Aymara": "ay aym aimara",
+    "Bribri": "bzd",
+    "English": "en eng ingles",
+    "French": "fr fra frances",
+    "German": "de deu ger aleman",
+    "Guarani": "gn grn gug",
+    "Kichwa": "kc quichua",
+    "Maya": "yua",
+    "Nahuatl": "nhi nah",
+    "Portuguese": "pt por portugues",
+    "Quechua": "qu que",
+    "Spanish": "es spa esp espanol castellano",
+    "Turkish": "tr tur turco",
+    "Welsh": "cy cym",
+}
+_LANGUAGES = {
+    code: name for name, codes in _LANGUAGE_NAMES.items() for code in (name.lower(), *codes.split())
+}
+_ROLES = {
+    **dict.fromkeys([*_LANGUAGES, "lang1", "lang2"], Role.LANGUAGE),
+    **{name: role for role, names in _ROLE_NAMES.items() for name in names.split()},
+}
+_ISO_CODES = {Role.MIXED: "mul", Role.FOREIGN: "mis", Role.NOT_A_WORD: "zxx"}
 
 
 class Label(NamedTuple):
@@ -112,14 +161,36 @@ def _opening_if_stray(before: str, label: str) -> str:
 
 def is_familiar(label: str) -> bool:
     """Whether it is recognisable as a label by itself: one of GUA-SPA's, a usual class, or a BIO tag."""
-    return label.lower() in (*SHARED_TASK_LABELS, *_NOT_ONE_LANGUAGE) or bool(parse_label(label).kind)
+    return label.lower() in (*SHARED_TASK_LABELS, *_STANDARD_CLASSES.split()) or bool(parse_label(label).kind)
 
 
-def is_one_language(language: str) -> bool:
-    return language.lower() not in _NOT_ONE_LANGUAGE
+@lru_cache(maxsize=4096)
+def role_by_name(name: str) -> Role | None:
+    """What the name of a class says of it, if anything.
+
+    In Bangor's corpora `eng&spa` is a word of either language and `spa+eng` a word of both.
+    """
+    pieces = [_ROLES.get(loose(piece)) for piece in re.split("[-_/+&]", name)]
+    if len(pieces) > 1 and ("+" in name or "&" in name or set(pieces) == {Role.LANGUAGE}):
+        return Role.UNDETERMINED if "&" in name and "+" not in name else Role.MIXED
+    return _ROLES.get(loose(name))
+
+
+def language_name(name: str) -> str | None:
+    """`Spanish` for `es`, `SPA` or `castellano`."""
+    return _LANGUAGES.get(loose(name))
+
+
+def describe(name: str) -> str:
+    """What a class or a kind of span means; the name itself if that is not known."""
+    role = role_by_name(name)
+    meaning = language_name(name) if role is Role.LANGUAGE else role
+    return DESCRIPTIONS.get(name.lower()) or str(meaning or name)
 
 
 def iso_code(language: str) -> str:
     """The class as an ISO 639 code. `ne` itself would mean Nepali."""
-    lower = language.lower()
-    return _NOT_ONE_LANGUAGE.get(lower) or (lower if re.fullmatch("[a-z]{2,3}", lower) else "und")
+    role, lower = role_by_name(language), language.lower()
+    if role not in (None, Role.LANGUAGE):
+        return _ISO_CODES.get(role, "und")
+    return lower if re.fullmatch("[a-z]{2,3}", lower) else "und"
