@@ -1,14 +1,14 @@
 """Which ways of typing a word are the same word."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import Self
 
 import regex
 from pydantic import BaseModel, ConfigDict
 
-from mboe.core.text import APOSTROPHES, nfc, nfd, tidy
-
-_APOSTROPHE = regex.compile(f"[{APOSTROPHES}]")
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet, suggested_letters
+from mboe.core.text import nfc, nfd, tidy
 
 
 class SameMark(BaseModel):
@@ -34,10 +34,16 @@ class Spelling(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     same_marks: tuple[SameMark, ...] = ()
+    alphabet: Alphabet = DEFAULT_ALPHABET
+
+    def adapted_to(self, texts: Iterable[str], letters: str | None = None) -> Self:
+        """With the letters that a person named or, if nobody did, those that the texts suggest."""
+        added = suggested_letters(texts) if letters is None else nfc(letters)
+        return self.model_copy(update={"alphabet": self.alphabet.with_letters(added)})
 
     def standardise(self, decomposed: str) -> str:
         """NFD text with each variant replaced by its standard character, one for one."""
-        text = _APOSTROPHE.sub("'", decomposed)
+        text = self.alphabet.apostrophe.sub("'", decomposed)
         for mark in self.same_marks:
             text = mark.pattern.sub(mark.standard, text)
         return text
@@ -51,10 +57,10 @@ class Spelling(BaseModel):
 
     def variants_in(self, decomposed: str) -> Iterator[tuple[str, str]]:
         """Each apostrophe or variable mark in NFD text, as (standard, typed)."""
-        yield from (("'", char) for char in _APOSTROPHE.findall(decomposed))
+        yield from (("'", char) for char in self.alphabet.apostrophe.findall(decomposed))
         for mark in self.same_marks:
             yield from ((mark.standard, typed) for typed in mark.pattern.findall(decomposed))
 
     def key(self, text: str) -> str:
         """Equal for two texts exactly when they are the same answer."""
-        return nfc(self.standardise(nfd(tidy(text))))
+        return nfc(self.standardise(nfd(tidy(self.alphabet.without_added_invisible(text)))))

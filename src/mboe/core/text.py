@@ -1,4 +1,4 @@
-"""Unicode basics: one normal form, letters with their marks, and the apostrophes that people type."""
+"""Unicode basics: one normal form, and letters with their marks."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -6,17 +6,15 @@ from typing import Literal
 
 import regex
 
+from mboe.core.alphabet import APOSTROPHES as APOSTROPHES
+from mboe.core.alphabet import DEFAULT_ALPHABET
+from mboe.core.alphabet import INVISIBLE as INVISIBLE
 from mboe.core.messages import Message
 
-APOSTROPHES = "'’‘´ʼꞌꞋ`"  # Ꞌ is what ꞌ becomes in capitals
-# What words are made of, to put inside a character class. Marks and the glottal stop count: hag̃ua, ha'e.
-WORD_LETTERS = rf"\p{{L}}\p{{M}}{APOSTROPHES}"
-WORD = regex.compile(f"[{WORD_LETTERS}]+")
+WORD_LETTERS = DEFAULT_ALPHABET.letter_class
+WORD = DEFAULT_ALPHABET.word
 
 _GRAPHEME = regex.compile(r"\X")
-# Byte-order marks, zero-width spaces, word joiners, soft hyphens and direction marks arrive by copy and
-# paste. The zero-width joiners affect spelling in some scripts, so they stay.
-INVISIBLE = "\ufeff\u200b\u2060\u00ad\u200e\u200f"
 _WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 
 
