@@ -8,11 +8,11 @@ models: choose designs without --test.
 
 import argparse
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rebuild_tagger import DEV, TRAIN, UNLABELLED
+from rebuild_tagger import DEV, TRAIN
 from tagging_accuracy import HEADER, print_row
 
 import mboe
@@ -46,18 +46,6 @@ _OF_SPANS = [*_FIGURES, *(f"unlabelled_{figure}" for figure in _FIGURES)]
 _TASKS = {"language": _OF_LANGUAGE, "entities": _OF_SPANS, "usage": _OF_SPANS}
 
 SMALL_DEFAULT = {"layers": 4, "epochs": 6, "decay_factor": 0.1}
-# Each is the default learner with one change. Those of DECODINGS share its network.
-DECODINGS: dict[str, dict[str, object]] = {
-    "as it is": {},
-    "without the fast tagger": {"fast_share": 0},
-    "without the fast tagger, and with repair rules": {"decoding": "repair"},
-}
-TRAININGS: dict[str, dict[str, object]] = {
-    "another seed": {"seed": 1},
-    "bare `es` as outside": {"bare": "outside"},
-    "without augmentation": {"augment": 0},
-    "with masked-language training": {"mlm_texts": 3000},
-}
 
 
 @dataclass(frozen=True)
@@ -70,25 +58,15 @@ class Bench:
             return mboe.train_tagger(
                 self.data / TRAIN,
                 dev=self.data / DEV,
-                texts=[self.data / name for name in UNLABELLED] if "mlm_texts" in options else [],
                 lang="gn",
                 learner=learner,
-                options={name: value for name, value in options.items() if name != "seed"},
-                seed=options.get("seed", 0),
+                options=options,
                 work=self.work,
                 progress=progress,
             )
 
     def gold(self, split: str) -> list[Document]:
         return list(mboe.read_documents(self.data / DEV.replace("dev", split)))
-
-
-def _decoded(model: TaggerModel, changes: Mapping[str, object]) -> TaggerModel:
-    tagger: Any = model.tagger
-    fast = None if changes.get("decoding") == "repair" else tagger.fast
-    return replace(
-        model, tagger=replace(tagger, options=tagger.options.model_copy(update=changes), fast=fast)
-    )
 
 
 def _print(name: str, model: TaggerModel, gold: Sequence[Document]) -> None:
@@ -119,13 +97,9 @@ def best(bench: Bench, splits: Sequence[str], small: bool) -> None:
 def ablation(bench: Bench, splits: Sequence[str], small: bool) -> None:
     base, gold = SMALL_DEFAULT if small else {}, bench.gold("dev")
     print(f"\nAblation on dev, of the default learner with {base or 'no options'}.\n{HEADER}")
-    model = bench.train("encoder", base)
-    for name, changes in DECODINGS.items():
-        _print(name, _decoded(model, changes), gold)
-    for name, changes in TRAININGS.items():
-        model = bench.train("encoder", {**base, **changes})
-        _print(name, model, gold)
-        _print(f"{name}, without the fast tagger", _decoded(model, {"fast_share": 0}), gold)
+    _print("as it is", bench.train("encoder", base), gold)
+    # This finds the same network in its checkpoint.
+    _print("without the fast tagger", bench.train("encoder", {**base, "fast_share": 0}), gold)
 
 
 def main() -> None:

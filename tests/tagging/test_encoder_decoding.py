@@ -47,17 +47,15 @@ def test_a_label_splits_as_in_the_paper():
     assert [LAYERS.join(LAYERS.split(label)) for label in LABELS] == LABELS
 
 
-@pytest.mark.parametrize("unknown", [False, True])
 @pytest.mark.parametrize("head", [1, 2])
-def test_the_loss_matches_enumeration(head, unknown):
+def test_the_loss_matches_enumeration(head):
     layer, columns = [LAYERS.entities, LAYERS.usage][head - 1], LAYERS.columns[head]
     texts = [["es", "es", "ne-b-per", "ne-i-per"], ["es-b-ul", "gn"], ["es"]]
     crf, scores = random_head(layer, head), torch.randn(3, 4, len(layer.tags))
     allowed = torch.zeros(scores.shape, dtype=torch.bool)
     for row, labels in enumerate(texts):
         for place, label in enumerate(labels):
-            allowed[row, place] = torch.tensor(LAYERS.allowed_by(label, bare_is_unknown=unknown)[columns])
-    assert allowed[2, 0].sum() == (4 if unknown and head == 2 else 1)
+            allowed[row, place] = torch.tensor(LAYERS.tags_of(label)[columns])
     for row, loss in enumerate(crf.loss(scores, allowed, allowed.any(2)).tolist()):
         paths = weighed_paths(layer, crf, scores[row, : len(texts[row])])
         gold = sum(weight for path, weight in paths.items() if allowed[row, range(len(path)), path].all())
@@ -112,7 +110,7 @@ def test_rule_3_draws_either_span_by_its_seed():
 def test_table_1():
     tokens = np.zeros((2, LAYERS.width), np.float32)
     for row, (language, label) in zip(tokens, [("es", "ne-b-per"), ("gn", "ne-i-per")], strict=True):
-        row += 5 * LAYERS.allowed_by(label, bare_is_unknown=False)
+        row += 5 * LAYERS.tags_of(label)
         row[LAYERS.languages.index(language)] = 9
     scores = Scores(
         np.array([2]), tokens, [MaskedCrf(layer).transitions() for layer in (LAYERS.entities, LAYERS.usage)]

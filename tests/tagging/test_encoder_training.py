@@ -6,11 +6,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tagging.samples import SAMPLE, content, invented_corpus, is_valid
+from tagging.samples import invented_corpus
 from tagging.tiny_encoders import LETTERS, QUICK, tiny_encoder
 
 import mboe
@@ -20,12 +19,10 @@ from mboe.core.spelling import Spelling
 torch = pytest.importorskip("torch", reason="needs the neural extra")
 
 from mboe.ml.torch import precision
-from mboe.tagging.learners.encoder.augmentation import Augmenter
-from mboe.tagging.learners.encoder.masked_words import unfamiliar_texts
+from mboe.tagging.learners.encoder import training
 from mboe.tagging.learners.encoder.pretrained import open_pretrained, open_subwords
 from mboe.tagging.learners.encoder.settings import PRESETS, EncoderOptions
 from mboe.tagging.tagger import ENCODER_TAGGERS, tagger_class
-from mboe.tagging.text.labels import spans
 
 TRAIN, UNSEEN = invented_corpus(40, seed=0), invented_corpus(20, seed=1)
 VERSION_1 = Path(__file__).parent / "encoder-v1"
@@ -134,32 +131,12 @@ def test_the_encoder_waits_an_epoch_and_an_interrupted_run_carries_on(train, tmp
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
-@pytest.mark.parametrize("architecture", ["Bert", "XLMRoberta"])
-def test_masked_words_train_the_encoder(train, write, architecture):
-    text = write("raw.txt", "\n".join(document.text for document in UNSEEN))
-    still = {"epochs": 1, "decay_factor": 0}  # so that the labels leave the encoder alone
-    with pytest.raises(MboeError, match="would not read `texts`"):
-        train(texts=[text])
-    plain = train(architecture=architecture, options=still).tagger
-    adapted = train(architecture=architecture, options={**still, "mlm_texts": 20}, texts=[text]).tagger
-    weights = [tagger.network.encoder.encoder.layer[0].output.dense.weight for tagger in (plain, adapted)]
-    assert not torch.equal(*weights)
-    assert type(adapted).load(adapted.save()).predict([["pa"]]) == adapted.predict([["pa"]])
-
-
-def test_masked_words_skip_a_corpus_that_the_encoder_knows(subwords):
-    known, strange = [["a" * 90]] * 3, [["ab", "cd"]] * 3  # the first has fewer subwords for each letter
-    assert unfamiliar_texts([known, strange], 9, subwords, 0) == strange
-
-
-def test_augmentation_keeps_the_spans():
-    augmenter, random = Augmenter(SAMPLE), np.random.default_rng(0)
-    varied = [augmenter.varied(SAMPLE[0], random) for _ in range(60)]
-    for words, labels in content(varied):
-        assert len(words) == len(labels)
-        assert is_valid(labels)
-        assert [span.kind for span in spans(labels)] == ["per", "loc", "cc"]
-    assert {"Pedro", "maría", "gusto"} <= {word for document in varied for word in document.words}
+def test_a_checkpoint_is_resumed_only_in_its_own_precision(train, tmp_path, monkeypatch):
+    for available, asked, checkpoints in [(False, "fastest", 1), (True, "float32", 1), (True, "fastest", 2)]:
+        for module in (precision, training):
+            monkeypatch.setattr(module, "has_bfloat16", lambda device, available=available: available)
+        train(architecture="XLMRoberta", options={"precision": asked, "epochs": 1}, work=tmp_path)
+        assert len(list(tmp_path.glob("encoder-*"))) == checkpoints
 
 
 def test_bfloat16_is_used_where_the_processor_has_it(train, monkeypatch):
@@ -174,7 +151,7 @@ def test_bfloat16_is_used_where_the_processor_has_it(train, monkeypatch):
     [
         ({"options": {"keep": "best"}}, "Give `dev`"),
         ({"options": {"epoch": 3}}, "has no option “epoch”"),
-        ({"options": {"mlm_texts": 3}}, "needs unlabelled text"),
+        ({"texts": [__file__]}, "would not read `texts`"),
         ({"options": {"encoder": "./no such folder"}}, "cannot be opened"),
         ({"architecture": "M2M100", "options": {"language_token": "xx_Nope"}}, "no language token"),
     ],
@@ -251,6 +228,14 @@ def test_an_edited_architecture_is_refused(tmp_path, change):
         mboe.load_tagger(
             edited(tmp_path, "encoder.json", lambda stored: stored["architecture"].update(change))
         )
+
+
+def test_a_stored_model_that_used_the_repair_rules_still_does(tmp_path):
+    folder = edited(tmp_path, "encoder.json", lambda stored: stored["options"].update(decoding="repair"))
+    files = {path.name: path.read_bytes() for path in folder.iterdir() if not path.name.startswith("crf")}
+    tagger = tagger_class("encoder").load(files)
+    assert tagger.fast is None
+    assert tagger.predict([["pakutu", "Mona", "Rano"]])[0].labels == ["xx", "ne-b-per", "ne-i-per"]
 
 
 def test_a_model_cannot_name_code_to_run(tmp_path):

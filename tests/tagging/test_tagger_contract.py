@@ -25,7 +25,7 @@ def learner(request):
 def options(learner, tmp_path_factory):
     if learner == "crf":
         return {}
-    return {**QUICK, "bare": "unknown", "encoder": tiny_encoder(tmp_path_factory.mktemp("encoder"))}
+    return {**QUICK, "encoder": tiny_encoder(tmp_path_factory.mktemp("encoder"))}
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +87,7 @@ def test_another_process_trains_the_same_model(learner, options, tagger, run_mbo
     assert mboe.load_tagger(tmp_path / "model").tagger.save() == tagger.save()
 
 
+@pytest.mark.parametrize("learner", ["crf", "encoder"], indirect=True)  # the paper takes it as outside
 def test_a_language_left_bare_in_a_whole_text_is_unknown_not_outside(fit):
     bare = [
         mboe.Document.from_words(d.words, ["yy" if label[:2] == "yy" else label for label in d.labels])

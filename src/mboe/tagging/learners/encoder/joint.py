@@ -12,7 +12,7 @@ from mboe.tagging.text.labels import parse_label
 def joint_advice(scores: Scores, layers: Layers, share: float) -> SecondOpinion:
     states = layers.states
     labels = [label for label in states.labels if label not in states.undecided]
-    parts = np.array([layers.allowed_by(label, bare_is_unknown=False) for label in labels], np.float32)
+    parts = np.array([layers.tags_of(label) for label in labels], np.float32)
     tags = [parts[:, columns].argmax(axis=1) for columns in layers.columns[1:]]
     heads = list(zip(scores.transitions, tags, strict=True))
     transitions = Transitions(

@@ -46,14 +46,9 @@ class Layers:
         language, entity, usage = triple
         return self._spelt.get(usage if entity == OUTSIDE else entity, language)
 
-    def allowed_by(self, label: str, *, bare_is_unknown: bool) -> NDArray[np.bool_]:
-        """[column]: the tags that a gold label leaves possible."""
-        language, entity, usage = self.split(label)
-        unknown = bare_is_unknown and label in self.states.undecided
-
-        def possible(layer: SpanLayer, given: Label) -> list[bool]:
-            open_tags = [unknown and tag.language == language for tag in layer.tags]
-            return open_tags if any(open_tags) else [tag == given for tag in layer.tags]
-
-        languages = [name == language for name in self.languages]
-        return np.array(languages + possible(self.entities, entity) + possible(self.usage, usage))
+    def tags_of(self, label: str) -> NDArray[np.bool_]:
+        """[column]: each head's tag for a label."""
+        tag_sets = (self.languages, self.entities.tags, self.usage.tags)
+        return np.array(
+            [tag == own for tags, own in zip(tag_sets, self.split(label), strict=True) for tag in tags]
+        )

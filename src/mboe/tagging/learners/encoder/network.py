@@ -22,7 +22,7 @@ _SUBWORDS_ON_A_CPU = 384  # few enough for the processor's cache
 _SUBWORDS_ON_A_GPU = 16_384
 
 
-def padded(rows: Sequence[Sequence[int]], padding: int, device: torch.device) -> tuple[Tensor, Tensor]:
+def _padded(rows: Sequence[Sequence[int]], padding: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """[row, subword]: the padded ids, and the attention mask."""
     ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=padding)
     present = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
@@ -44,7 +44,7 @@ class TaggingNetwork(nn.Module):
 
     def vectors(self, windows: Sequence[Window], *, mixed: bool) -> Tensor:
         """[word, 2 × hidden]. A stem shows in the first subword, and a Guarani ending in the last."""
-        ids, present = padded([window.ids for window in windows], self.subwords.markers.padding, self.device)
+        ids, present = _padded([window.ids for window in windows], self.subwords.markers.padding, self.device)
         with mixed_precision(self.device, enabled=mixed):
             hidden = self.encoder(input_ids=ids, attention_mask=present).last_hidden_state
         rows = [[row] for row, window in enumerate(windows) for _ in window.ends]

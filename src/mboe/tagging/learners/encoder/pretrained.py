@@ -85,13 +85,6 @@ def open_pretrained(options: EncoderOptions) -> PreTrainedModel:
     """The whole model, with its masked-language head or its decoder. `encoder_of` extracts the encoder."""
     with _opening(options.encoder):
         config = _config(options)
-        if options.mlm_texts and config.is_encoder_decoder:
-            raise MboeError(
-                Message(
-                    "tagging.not_masked_model",
-                    "This encoder is no masked language model. Leave out mlm_texts.",
-                )
-            )
         return _auto_class(config).from_pretrained(
             options.encoder, config=config, dtype=torch.float32, trust_remote_code=False
         )

@@ -51,7 +51,7 @@ def decode_and_repair(texts: Sequence[Words], scores: Scores, layers: Layers, se
     for words, of_text in zip(texts, _by_text(np.hstack(probabilities), texts), strict=True):
         random = Random(f"{seed}{list(words)!a}")  # by text, so that its neighbours do not matter
         labels = well_formed([layers.join(repaired(next(triples), random)) for _ in words])
-        parts = [layers.allowed_by(label, bare_is_unknown=False) for label in labels]
+        parts = [layers.tags_of(label) for label in labels]
         results.append(
             Tagging(labels, _rounded([row[part].min() for row, part in zip(of_text, parts, strict=True)]))
         )

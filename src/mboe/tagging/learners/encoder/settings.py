@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, PositiveInt
 
 from mboe.core.options import Options
 
@@ -26,16 +26,12 @@ class EncoderOptions(Options):
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
     keep: Literal["last", "best"] = "last"
 
-    bare: Literal["unknown", "outside"] = "unknown"
-    augment: Share = 0.5
-    mlm_texts: NonNegativeInt = 0
-    decoding: Literal["joint", "repair"] = "joint"
-    fast_share: Share = 0.4  # the weight of the CRF tagger in joint decoding
+    fast_share: Share = 0.4  # the weight of a CRF tagger trained alongside; at 0, the paper's rules decode
     precision: Literal["fastest", "float32"] = "fastest"
 
     @property
     def is_joint(self) -> bool:
-        return self.tasks == "all" and self.decoding == "joint"
+        return self.tasks == "all" and self.fast_share > 0
 
 
 # Table 2 of the paper.
@@ -46,9 +42,7 @@ _PAPER = {
     "cut_fraction": 0.3,
     "train_embeddings": True,
     "keep": "best",
-    "bare": "outside",
-    "augment": 0,
-    "decoding": "repair",
+    "fast_share": 0,
 }
 _NLLB = {"encoder": "facebook/nllb-200-distilled-600M", "language_token": "grn_Latn"}
 PRESETS = {

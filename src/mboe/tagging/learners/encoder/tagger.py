@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from pydantic import BaseModel, JsonValue, model_validator
+from pydantic import BaseModel, JsonValue, field_validator, model_validator
 
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message
@@ -30,6 +30,8 @@ from mboe.tagging.tagger import Tagging, TrainingData, Words
 from mboe.tagging.text.documents import Document
 
 _DESCRIPTION, _TOKENIZER, _WEIGHTS = "encoder.json", "tokenizer.json", "encoder.safetensors"
+_FAST_DESCRIPTION = "crf.json"
+_RETIRED_OPTIONS = ("augment", "bare", "decoding", "mlm_texts")  # stored models may name them
 # Calibrates the activations for int8 quantisation. Any ordinary words would do.
 _SAMPLE = "Ko'ẽrõ Ana oho escuela-pe , pero dijo que no tiene 20 libros . Mba'éichapa reime ? the old road"
 
@@ -46,6 +48,13 @@ class _StoredEncoder(BaseModel):
     window: int
     architecture: dict[str, object]
 
+    @field_validator("options", mode="before")
+    @classmethod
+    def _without_retired(cls, options: object) -> object:
+        if not isinstance(options, dict):
+            return options
+        return {name: value for name, value in options.items() if name not in _RETIRED_OPTIONS}
+
     @model_validator(mode="after")
     def _check_consistent(self) -> Self:
         if not set(self.undecided) < set(self.labels):
@@ -59,7 +68,7 @@ class _StoredEncoder(BaseModel):
 class EncoderTagger:
     options: EncoderOptions
     network: TaggingNetwork
-    fast: CrfTagger | None  # joint decoding uses its decoder, even when `fast_share` is 0
+    fast: CrfTagger | None  # with one, decoding is joint
     seed: int
 
     @property
@@ -160,7 +169,7 @@ class EncoderTagger:
         except Exception as error:  # tokenizers and transformers raise no narrower kind
             raise ValueError("the files do not make a network") from error
         check_fit(subwords, network.encoder)
-        fast = CrfTagger.load(files) if options.is_joint else None
+        fast = CrfTagger.load(files) if _FAST_DESCRIPTION in files else None
         if fast and list(fast.labels) != stored.labels:
             raise ValueError("the two taggers have different labels")
         return cls(options, network.to(best_device()).eval(), fast, stored.seed)
@@ -176,19 +185,11 @@ def _check(data: TrainingData, options: EncoderOptions) -> None:
                 learner=data.learner,
             )
         )
-    if options.mlm_texts and not data.unlabelled:
+    if data.unlabelled and not options.is_joint:
         raise MboeError(
             Message(
-                "tagging.mlm_needs_text",
-                "The option mlm_texts needs unlabelled text. Give it with {option:texts} FILE.",
-            )
-        )
-    if data.unlabelled and not (options.mlm_texts or options.is_joint):
-        raise MboeError(
-            Message(
-                "tagging.text_unused",
-                "{learner} would not read {option:texts}. Leave it out, or add {option:options} "
-                "mlm_texts=LINES.",
+                "tagging.text_not_read",
+                "With these options, {learner} would not read {option:texts}. Leave it out.",
                 learner=data.learner,
             )
         )

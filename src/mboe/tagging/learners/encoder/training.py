@@ -10,12 +10,11 @@ from mboe.core.checkpoints import fingerprint
 from mboe.core.messages import Message
 from mboe.core.progress import Progress
 from mboe.ml.torch.device import best_device
+from mboe.ml.torch.precision import has_bfloat16
 from mboe.ml.torch.training import Trainer
 from mboe.tagging.learners.crf.minibatches import in_pieces
-from mboe.tagging.learners.encoder.augmentation import Augmenter
 from mboe.tagging.learners.encoder.batches import sorted_batches
 from mboe.tagging.learners.encoder.layers import Layers
-from mboe.tagging.learners.encoder.masked_words import adapt, unfamiliar_texts
 from mboe.tagging.learners.encoder.network import TaggingNetwork
 from mboe.tagging.learners.encoder.pretrained import encoder_of, open_pretrained, open_subwords
 from mboe.tagging.learners.encoder.schedule import Schedule
@@ -24,20 +23,15 @@ from mboe.tagging.tagger import TrainingData
 from mboe.tagging.text.documents import Document
 
 _BETAS, _WEIGHT_DECAY = (0.9, 0.99), 0.01  # MaChAmp's defaults (van der Goot et al. 2021)
-_PREDICTION_OPTIONS = {"decoding", "fast_share", "precision"}  # these do not affect training
+_UNNAMED_OPTIONS = {"fast_share", "precision"}  # a checkpoint's name has the precision really used
 
 
 def starting_network(
     data: TrainingData, layers: Layers, options: EncoderOptions, seed: int, progress: Progress
 ) -> TaggingNetwork:
     progress(Message("tagging.progress_opening_encoder", "Opening the encoder"), 0, None)
-    torch.manual_seed(seed)
     subwords, model = open_subwords(options, data.spelling), open_pretrained(options).to(best_device())
     model.get_input_embeddings().requires_grad_(options.train_embeddings)
-    if options.mlm_texts:
-        chosen = unfamiliar_texts(data.unlabelled, options.mlm_texts, subwords, seed)
-        name = options.model_dump_json(include={"encoder", "layers", "train_embeddings"})
-        adapt(model, chosen, subwords, data.work, name, seed, progress)
     torch.manual_seed(seed)
     return TaggingNetwork(encoder_of(model), subwords, layers, options.dropout).to(best_device())
 
@@ -51,7 +45,9 @@ def fine_tune(
     progress: Progress,
 ) -> None:
     pieces = in_pieces(data.labelled)
-    augmenter, steps = Augmenter(pieces), -(-len(pieces) // options.batch_size)
+    lengths = [sum(len(w.ids) for w in network.subwords.windows([piece.words])) for piece in pieces]
+    steps = -(-len(pieces) // options.batch_size)
+    mixed = options.precision == "fastest" and has_bfloat16(network.device)
     frozen = options.gradual_unfreezing and options.epochs > 1
     schedule = Schedule(options.epochs * steps, steps if frozen else 0, options.cut_fraction)
     groups = [
@@ -69,19 +65,20 @@ def fine_tune(
     words_in_a_batch = sum(len(piece.words) for piece in pieces) / steps
 
     def run_epoch(random: np.random.Generator) -> Iterator[tuple[int, int]]:
-        texts = [augmenter.varied(p, random) if random.random() < options.augment else p for p in pieces]
-        lengths = [sum(len(w.ids) for w in network.subwords.windows([text.words])) for text in texts]
         for done, batch in enumerate(sorted_batches(lengths, options.batch_size, random), 1):
             losses = _losses(
-                network, [texts[n] for n in batch], options, schedule.is_frozen(scheduler.last_epoch)
+                network,
+                [pieces[n] for n in batch],
+                mixed=mixed,
+                frozen=schedule.is_frozen(scheduler.last_epoch),
             )
             (losses[: 1 if options.tasks == "language" else None].sum() / words_in_a_batch).backward()
             yield done, steps
 
     name = fingerprint(
-        options.model_dump(exclude=_PREDICTION_OPTIONS),
+        options.model_dump(exclude=_UNNAMED_OPTIONS),
         [(text.words, text.labels) for text in [*pieces, *(data.dev if validate else ())]],
-        data.unlabelled if options.mlm_texts else (),
+        mixed,  # so that a resumed run never mixes precisions
         data.spelling.model_dump(),
         seed,
     )
@@ -90,16 +87,11 @@ def fine_tune(
     trainer.run(run_epoch, options.epochs, activity, progress, validate)
 
 
-def _losses(
-    network: TaggingNetwork, texts: Sequence[Document], options: EncoderOptions, frozen: bool
-) -> torch.Tensor:
+def _losses(network: TaggingNetwork, texts: Sequence[Document], *, mixed: bool, frozen: bool) -> torch.Tensor:
     with torch.set_grad_enabled(not frozen):
         windows = network.subwords.windows([text.words for text in texts])
-        vectors = network.vectors(windows, mixed=options.precision == "fastest")
-    unknown = options.bare == "unknown"
-    allowed = [
-        network.layers.allowed_by(label, bare_is_unknown=unknown) for text in texts for label in text.labels
-    ]
+        vectors = network.vectors(windows, mixed=mixed)
+    gold = [network.layers.tags_of(label) for text in texts for label in text.labels]
     return network.losses(
-        vectors, torch.tensor(np.array(allowed), device=network.device), [len(text.words) for text in texts]
+        vectors, torch.tensor(np.array(gold), device=network.device), [len(text.words) for text in texts]
     )
