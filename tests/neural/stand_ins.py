@@ -56,9 +56,19 @@ def tiny_model(folder, architecture="Llama", template=TEMPLATE):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(200, {"data": [{"id": name} for name in self.server.models]})
+
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if refused := body.keys() & server.refuses:
+            return self._send(400, {"error": {"message": f"Unsupported parameter: '{min(refused)}'"}})
+        if len(server.models) > 1 and body["model"] not in server.models:
+            return self._send(404, {"error": {"message": "model not found"}})
+        if "I sing" in body["messages"][-1]["content"]:
+            server.trials += 1
+            return self._send(200, {"choices": [{"message": {"content": "I do not sing"}}]})
         with server.lock:
             server.received.append(
                 body | {"key": self.headers["Authorization"], "headers": str(self.headers)}
@@ -69,7 +79,9 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(0.6 if fault == "slow" else 0.003)
         asked = re.match(r"Source Sentence: (.*) / Grammar Change: (\S+)", body["messages"][-1]["content"])
         text = "" if fault == "empty" else server.answers.get(asked.groups(), "No idea")
-        ending = "length" if fault == "cut" else "stop"
+        text = server.style(text)
+        room = 3 if fault == "cut" else body.get("max_tokens") or body["max_completion_tokens"]
+        text, ending = (text[:room], "length") if len(text) > room else (text, "stop")
         status, reply = 200, {"choices": [{"message": {"content": text}, "finish_reason": ending}]}
         if len(body["messages"]) > server.most_messages:
             status, reply = 400, {"error": {"message": "over the maximum context length"}}
@@ -77,11 +89,14 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = fault, {"error": {"message": "a fault"}}
         with server.lock:
             server.busy -= 1
+        return self._send(status, reply)
+
+    def _send(self, status, reply):
         with suppress(OSError):  # the client may have timed out
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After-Ms", "1")
-            self.send_header("Location", f"{server.address}/elsewhere")
+            self.send_header("Location", f"{self.server.address}/elsewhere")
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
@@ -99,6 +114,7 @@ def mock_endpoint(cache):
         server.answers = {(source, change): target for source, change, target in ROWS}
         server.received, server.faults, server.lock = [], [], threading.Lock()
         server.busy, server.busiest, server.most_messages = 0, 0, 1000
+        server.models, server.refuses, server.trials, server.style = [], set(), 0, str
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -104,11 +104,97 @@ def test_a_time_out_that_lasts_is_an_error(server):
         train(server, timeout=0.05, retries=0)
 
 
-@pytest.mark.parametrize("fault", ["empty", "cut"])
-def test_an_empty_or_unfinished_reply_is_no_answer(server, fault):
+@pytest.mark.parametrize("faults", [["empty"] * 2, ["cut"] * 4])
+def test_an_empty_or_unfinished_reply_is_no_answer_and_is_asked_for_again(server, faults):
     model = train(server)
-    server.faults = [fault] * 2
+    server.faults = faults
     assert model.predict([(SOURCE, CHANGE)])[0].text is None
+    assert ask(model) == TARGET
+
+
+@pytest.mark.parametrize("kept", ["", "<think>\nThe verb is"])
+def test_a_kept_reply_without_an_answer_is_asked_for_again(server, tmp_path, kept):
+    model = train(server)
+    ask(model)
+    for path in (tmp_path / "cache" / "replies").iterdir():
+        path.write_text(kept)
+    assert ask(model) == TARGET
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        lambda text: "<think>\n" + "The verb comes last.\n" * 40 + f"</think>\n\n{text}",
+        lambda text: f"It is negative.\n</think>{text}",
+        lambda text: [{"type": "thinking", "thinking": [{"text": "Well"}]}, {"type": "text", "text": text}],
+    ],
+)
+def test_reasoning_is_given_room_and_is_never_the_answer(server, style):
+    server.style = style
+    assert ask(train(server)) == TARGET
+
+
+@pytest.mark.parametrize(
+    ("refuses", "sent"),
+    [
+        ({"max_completion_tokens"}, {"max_tokens", "temperature"}),
+        ({"max_tokens", "temperature"}, {"max_completion_tokens"}),
+    ],
+)
+def test_each_server_is_sent_the_parameters_that_it_takes(server, refuses, sent):
+    server.refuses = refuses
+    assert ask(train(server)) == TARGET
+    assert server.received[-1].keys() & (refuses | sent) == sent
+
+
+def test_the_endpoint_is_tried_before_any_member_trains(server):
+    server.models, activities = ["gpt-9", "gpt-10"], []
+    with pytest.raises(mboe.MboeError, match=r"no model “gone”.*hosted\.model=NAME.*gpt-10 or gpt-9"):
+        mboe.train_transform(
+            ROWS,
+            learner="ensemble",
+            members=["edits", "hosted"],
+            options={"hosted.model": "gone"},
+            endpoint=server.address,
+            progress=lambda activity, *_: activities.append(activity),
+        )
+    assert activities == ["Trying the endpoint"]
+    assert not server.received
+
+
+def test_replies_are_not_reused_when_a_server_has_loaded_another_model(server):
+    model = train(server)
+    for loaded, new_requests in [("small.gguf", 2), ("small.gguf", 0), ("large.gguf", 2)]:
+        server.models, before = [loaded], len(server.received)
+        ask(model)
+        assert len(server.received) - before == new_requests
+
+
+@pytest.mark.parametrize("lookup", [True, False])
+def test_the_lexicon_and_the_grammars_analysis_are_shown(server, tmp_path, lookup):
+    rows = [("Che aguata", "TYPE:NEG", "Che ndaguatái"), ("Che ake", "TYPE:NEG", "Che ndakéi")]
+    options = {"model": "mock", "lookup": lookup}
+    mboe.train_transform(
+        rows[:1],
+        tmp_path / "m",
+        lang="gn",
+        learner="hosted",
+        options=options,
+        dev=rows[1:],
+        endpoint=server.address,
+    )
+    mboe.load_transform(model=tmp_path / "m", endpoint=server.address).predict([("Ore rokaru", "TYPE:NEG")])
+    question = server.received[-1]["messages"][-1]["content"]
+    assert ("Dictionary: karu (" in question, "ro-karu → ndo-ro-karú-i" in question) == (lookup, lookup)
+
+
+def test_without_a_grammar_the_lexicons_like_words_are_shown(server, tmp_path):
+    (lexicon := tmp_path / "words.txt").write_text("kamisuh\nzzz\n")
+    model = mboe.train_transform(
+        ROWS, learner="hosted", options={"model": "mock"}, lexicon=lexicon, endpoint=server.address
+    )
+    model.predict([("Mi kamisu", CHANGE)])
+    assert server.received[-1]["messages"][-1]["content"].endswith("/ Attested words: kamisuh")
 
 
 def test_a_prompt_that_is_too_long_drops_examples(server):

@@ -1,6 +1,7 @@
 from transformation import toy_language as toy
 
-from mboe.transformation.learners.voting.llm.prompts import Prompter, arranged, read_reply
+from mboe.transformation.learners.voting.llm.prompts import Prompter, arranged
+from mboe.transformation.learners.voting.llm.replies import read_reply
 
 EXAMPLES = toy.examples(
     [
@@ -19,6 +20,11 @@ def test_examples_rank_by_change_then_by_source_and_never_include_the_row():
     assert arranged(nearest, "ascending")[-1] == arranged(nearest, "descending")[0] == EXAMPLES[4]
 
 
+def test_the_authors_rank_by_shared_tags_alone_and_show_no_example_without_one():
+    nearest = Prompter("Toy", EXAMPLES, "shared-tags").nearest(EXAMPLES[0].request, 9)
+    assert [EXAMPLES.index(example) for example in nearest] == [3, 4, 2]
+
+
 def test_the_prompt_is_the_papers():
     messages = Prompter("Toy", EXAMPLES).messages([EXAMPLES[1]], EXAMPLES[2].request)
     assert [message["role"] for message in messages] == ["user", "assistant"] * 2 + ["user"]
@@ -33,4 +39,6 @@ def test_the_prompt_is_the_papers():
 
 def test_a_reply_is_its_first_line_if_that_is_a_sentence():
     assert read_reply("\n Mi  nazowa \nBecause...") == "Mi nazowa"
+    assert read_reply("<think>\nMi nazo?\n</think>\nMi nazowa") == "Mi nazowa"
+    assert read_reply("<think>") == read_reply("<think>Mi nazowa\n") == ""
     assert [read_reply(text) for text in ("", "...", "Source Sentence: Mi nazo", "a\ufffd")] == [""] * 4

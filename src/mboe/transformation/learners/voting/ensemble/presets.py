@@ -22,8 +22,15 @@ PAPER_OPTIONS = {
         "tuning_epochs": "20",
         "augment": "0",
     },
-    "sicl": {"model": "mistralai/Mixtral-8x7B-Instruct-v0.1", "bits": "4", "k": "5,10,20", "epochs": "10,20"},
-    "hosted": {"model": "gpt-4-turbo-2024-04-09"},
+    "sicl": {
+        "model": "mistralai/Mixtral-8x7B-Instruct-v0.1",
+        "bits": "4",
+        "k": "5,10,20",
+        "epochs": "10,20",
+        "batch_size": "16",  # the authors' batches of 4, with 4 accumulation steps
+        "ranking": "shared-tags",
+    },
+    "hosted": {"model": "gpt-4-turbo-2024-04-09", "ranking": "shared-tags", "lookup": "false"},
 }
 
 

@@ -83,7 +83,7 @@ def train_adapter(
     optimizer = torch.optim.AdamW(trained, options.learning_rate, weight_decay=_WEIGHT_DECAY)
     scheduler = get_cosine_schedule_with_warmup(optimizer, _WARMUP_STEPS, epochs * batches)
     schedule = options.model_dump(exclude={"k", "epochs"})
-    name = fingerprint(prompter.language, rows, schedule, k, epochs, job.seed)
+    name = fingerprint(prompter.language, rows, schedule, k, epochs, str(network.dtype), job.seed)
     trainer = Trainer(network, optimizer, scheduler, job.work / f"sicl-{name}.safetensors", job.seed)
     trainer.run(
         epoch,

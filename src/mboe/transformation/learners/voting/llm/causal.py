@@ -1,6 +1,7 @@
 """A Hugging Face causal model on this computer: loading it, fitting a prompt to it, and asking it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -33,6 +34,38 @@ def _quantise_experts(network: torch.nn.Module, device: torch.device) -> None:
             replace_parameter_4bit(module.to(device), name)
 
 
+@contextmanager
+def _opening(name: str, *, download: bool) -> Iterator[dict[str, Any]]:
+    """Gives the arguments that keep `from_pretrained` from running a model's code."""
+    transformers.utils.logging.set_verbosity_error()
+    transformers.utils.logging.disable_progress_bar()
+    try:
+        yield {"local_files_only": not download, "trust_remote_code": False}
+    except (OSError, ValueError) as error:
+        remedy = (
+            Message("llm.name_a_model", "Give the name or folder of a causal model with safetensors weights.")
+            if download
+            else Message(
+                "llm.fetch_it",
+                "Using a model downloads nothing. If you trust this one, fetch it with `hf download`.",
+            )
+        )
+        raise MboeError(
+            Message(
+                "llm.cannot_open",
+                "The language model “{name}” cannot be opened. {remedy}",
+                name=shorten(name, 200),
+                remedy=remedy,
+            )
+        ) from error
+
+
+def check_model(name: str) -> None:
+    """Fail at once if the model is missing or gated, without fetching its weights."""
+    with _opening(name, download=True) as safely:
+        transformers.AutoConfig.from_pretrained(name, **safely)
+
+
 @dataclass(frozen=True)
 class CausalModel:
     network: Any
@@ -45,10 +78,7 @@ class CausalModel:
         four_bits = bits and transformers.BitsAndBytesConfig(
             load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype
         )
-        safely = {"local_files_only": not download, "trust_remote_code": False}
-        transformers.utils.logging.set_verbosity_error()
-        transformers.utils.logging.disable_progress_bar()
-        try:
+        with _opening(name, download=download) as safely:
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
             network = transformers.AutoModelForCausalLM.from_pretrained(
                 name,
@@ -58,25 +88,6 @@ class CausalModel:
                 use_safetensors=True,
                 **safely,
             )
-        except (OSError, ValueError) as error:
-            remedy = (
-                Message(
-                    "llm.name_a_model", "Give the name or folder of a causal model with safetensors weights."
-                )
-                if download
-                else Message(
-                    "llm.fetch_it",
-                    "Using a model downloads nothing. If you trust this one, fetch it with `hf download`.",
-                )
-            )
-            raise MboeError(
-                Message(
-                    "llm.cannot_open",
-                    "The language model “{name}” cannot be opened. {remedy}",
-                    name=shorten(name, 200),
-                    remedy=remedy,
-                )
-            ) from error
         if bits:
             _quantise_experts(network, device)
         tokenizer.chat_template = tokenizer.chat_template or _PLAIN_TEMPLATE
@@ -90,7 +101,9 @@ class CausalModel:
     def tokens(self, messages: Chat) -> list[int]:
         asking = messages[-1]["role"] == "user"
         return list(
-            self.tokenizer.apply_chat_template(messages, add_generation_prompt=asking, return_dict=False)
+            self.tokenizer.apply_chat_template(
+                messages, add_generation_prompt=asking, enable_thinking=False, return_dict=False
+            )
         )
 
     def fitted(

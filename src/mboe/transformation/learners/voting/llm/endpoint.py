@@ -1,10 +1,10 @@
-"""Asking an OpenAI-compatible endpoint, and keeping each reply so that none is paid for twice."""
+"""Asking an OpenAI-compatible endpoint, and keeping each answer so that none is paid for twice."""
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import openai
@@ -15,17 +15,29 @@ from mboe.core.checkpoints import fingerprint
 from mboe.core.errors import MboeError
 from mboe.core.files import atomic_path
 from mboe.core.messages import Message
-from mboe.core.text import shorten
+from mboe.core.text import listed, shorten
 from mboe.transformation.learners.voting.llm.prompts import Chat
+from mboe.transformation.learners.voting.llm.replies import without_reasoning
 
 # Not OPENAI_API_KEY: that key is for one company, and the endpoint may be anyone's.
 KEY_VARIABLE = "MBOE_API_KEY"
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _KEPT = Message("hosted.replies_kept", "The replies so far are kept, so running this again carries on.")
+# Ollama and Mistral know only max_tokens. OpenAI's reasoning models refuse it, and any temperature.
+_REFUSABLE = ("max_tokens", "temperature")
+_UNREADABLE = "Failed to parse input at pos"  # llama.cpp, when its model writes half a character
+_MOST_MODELS_NAMED = 12
+_SECONDS_TO_LIST_MODELS = 10
 
 
 class PromptTooLongError(Exception):
     """The caller asks again with fewer examples."""
+
+
+class _Reply(NamedTuple):
+    text: str  # without any reasoning; of a reply that was cut off, only the whole lines
+    cut_off: bool
+    reasoned: bool
 
 
 def check_address(address: str) -> None:
@@ -46,12 +58,36 @@ def _headers_meant_for_openai() -> list[str]:
     return ["OpenAI-Organization", "OpenAI-Project", *filter(None, custom)]
 
 
-@dataclass(frozen=True)
+def _read(completion: object) -> _Reply:
+    if not isinstance(completion, ChatCompletion) or completion.choices is None:
+        raise MboeError(
+            Message(
+                "hosted.not_chat",
+                "The endpoint does not answer as a chat model. Its address often ends in /v1.",
+            )
+        )
+    if not completion.choices or not (choice := completion.choices[0]).message:
+        return _Reply("", cut_off=False, reasoned=False)
+    content: Any = choice.message.content or ""
+    if isinstance(content, list):  # Mistral's reasoning models give chunks of thinking and of text
+        content = "".join(chunk.get("text") or "" for chunk in content if isinstance(chunk, dict))
+    text = without_reasoning(str(content))
+    # Most servers take the reasoning out of the content, which is then empty until the reasoning ends.
+    reasoned = not text or text != str(content).lstrip()
+    if choice.finish_reason in ("length", "model_length", "content_filter"):
+        return _Reply(text.rpartition("\n")[0].strip(), choice.finish_reason == "length", reasoned)
+    return _Reply(text.strip(), cut_off=False, reasoned=reasoned)
+
+
+@dataclass
 class Endpoint:
     address: str
     model: str
     timeout: float
     retries: int
+    reasoning_tokens: int
+    _refused: set[str] = field(default_factory=set)  # the parameters that this model does not take
+    _reasons: bool = False  # it has run out of room while reasoning
 
     @cached_property
     def _client(self) -> openai.OpenAI:
@@ -68,64 +104,58 @@ class Endpoint:
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not on_this_computer),
         )
 
+    @cached_property
+    def _models(self) -> list[str]:
+        """Empty where the server does not list them."""
+        client = self._client.with_options(max_retries=0, timeout=min(self.timeout, _SECONDS_TO_LIST_MODELS))
+        with suppress(openai.APIError, ValueError, TypeError, KeyError):
+            listing: Any = client.get("/models", cast_to=object)
+            return sorted(str(model["id"]) for model in listing["data"])
+        return []
+
     def reply(self, messages: Chat, most_tokens: int) -> str:
-        """Empty if the model said nothing, or was cut off before the end of its first line."""
-        kept = user_cache_path("mboe") / "replies" / fingerprint(self.address, self.model, messages)
-        if kept.exists():
-            return kept.read_text(encoding="utf-8")
-        completion = self._ask(messages, most_tokens)
-        if not isinstance(completion, ChatCompletion) or completion.choices is None:
-            raise MboeError(
-                Message(
-                    "hosted.not_chat",
-                    "The endpoint does not answer as a chat model. Its address often ends in /v1.",
-                )
-            )
-        message = completion.choices[0].message if completion.choices else None
-        if not isinstance(text := message and message.content, str) or not text.strip():
-            return ""  # not kept, as it may be a passing fault
-        if completion.choices[0].finish_reason in ("length", "content_filter"):
-            text = text.strip().rpartition("\n")[0]
-        with atomic_path(kept) as scratch:
-            scratch.touch(0o600)
-            scratch.write_text(text, encoding="utf-8", errors="replace")
+        """Empty if the model gave no whole line. That is never kept, so the next run asks again."""
+        # llama.cpp answers to any name with the one model that it has loaded.
+        answering = self._models if len(self._models) == 1 else []
+        name = [self.model, *(model for model in answering if model != self.model)]
+        kept = user_cache_path("mboe") / "replies" / fingerprint(self.address, *name, messages)
+        if kept.exists() and (text := without_reasoning(kept.read_text(encoding="utf-8"))):
+            return text
+        if text := self.fresh_reply(messages, most_tokens):
+            with atomic_path(kept) as scratch:
+                scratch.touch(0o600)
+                scratch.write_text(text, encoding="utf-8", errors="replace")
         return text
 
-    def _ask(self, messages: Chat, most_tokens: int) -> object:
+    def fresh_reply(self, messages: Chat, most_tokens: int) -> str:
+        """A reply that is cut off before it has a whole line is asked for once more, with more room."""
+        reasons = self._reasons
+        reply = self._ask(messages, most_tokens + (self.reasoning_tokens if reasons else 0))
+        if reply.text or not reply.cut_off or reasons:
+            return reply.text
+        self._reasons |= reply.reasoned
+        return self._ask(
+            messages, most_tokens + (self.reasoning_tokens if reply.reasoned else most_tokens)
+        ).text
+
+    def _ask(self, messages: Chat, room: int) -> _Reply:
+        parameters: dict[str, Any] = {
+            "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": room
+        } | ({} if "temperature" in self._refused else {"temperature": 0})
         try:
-            return self._client.chat.completions.create(
-                model=self.model,
-                messages=cast(list[ChatCompletionMessageParam], messages),
-                temperature=0,
-                max_completion_tokens=most_tokens,
+            completion = self._client.chat.completions.create(
+                model=self.model, messages=cast(list[ChatCompletionMessageParam], messages), **parameters
             )
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            raise MboeError(
-                Message(
-                    "hosted.bad_key",
-                    "The endpoint refused the key. Put a valid one in {variable}.",
-                    variable=KEY_VARIABLE,
-                )
-            ) from error
-        except openai.RateLimitError as error:
-            raise MboeError(
-                Message(
-                    "hosted.rate_limit",
-                    "The endpoint wants fewer requests, or its quota is spent. {kept}",
-                    kept=_KEPT,
-                )
-            ) from error
         except openai.APIStatusError as error:
-            if error.status_code in (400, 413) and "context" in error.message.lower():
-                raise PromptTooLongError from error
-            raise MboeError(
-                Message(
-                    "hosted.refused",
-                    "The endpoint answered “{reply}”. Check its address and the model's name. {kept}",
-                    reply=shorten(error.message, 200),
-                    kept=_KEPT,
-                )
-            ) from error
+            if error.status_code in (400, 413, 422):
+                if "context" in error.message.lower():
+                    raise PromptTooLongError from error
+                if refused := {name for name in _REFUSABLE if name in parameters and name in error.message}:
+                    self._refused |= refused
+                    return self._ask(messages, room)
+            if _UNREADABLE in error.message:
+                return _Reply("", cut_off=False, reasoned=False)
+            raise MboeError(self._refusal(error)) from error
         except (openai.APIConnectionError, ValueError) as error:
             raise MboeError(
                 Message(
@@ -134,3 +164,39 @@ class Endpoint:
                     kept=_KEPT,
                 )
             ) from error
+        return _read(completion)
+
+    def _refusal(self, error: openai.APIStatusError) -> Message:
+        said = shorten(error.message, 200)
+        if isinstance(error, openai.AuthenticationError | openai.PermissionDeniedError):
+            return Message(
+                "hosted.bad_key",
+                "The endpoint refused the key. Put a valid one in {variable}.",
+                variable=KEY_VARIABLE,
+            )
+        if isinstance(error, openai.RateLimitError):
+            return Message(
+                "hosted.rate_limit",
+                "The endpoint wants fewer requests, or its quota is spent. {kept}",
+                kept=_KEPT,
+            )
+        if error.status_code >= 500:
+            return Message(
+                "hosted.failed", "The endpoint failed, and said “{reply}”. {kept}", reply=said, kept=_KEPT
+            )
+        if self._models and self.model not in self._models:
+            return Message(
+                "hosted.no_such_model",
+                "The endpoint has no model “{name}”. Train with {option:options} hosted.model=NAME, "
+                "where NAME is one of its models, such as {names}.",
+                name=shorten(self.model),
+                names=listed(map(shorten, self._models[:_MOST_MODELS_NAMED]), "or"),
+            )
+        return Message(
+            "hosted.rejected",
+            "The endpoint answered “{reply}”. Check its address, which often ends in /v1. To use another "
+            "model than “{name}”, train with {option:options} hosted.model=NAME. {kept}",
+            reply=said,
+            name=shorten(self.model),
+            kept=_KEPT,
+        )

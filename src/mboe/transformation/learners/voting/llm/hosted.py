@@ -2,19 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat
+from pydantic import JsonValue
 
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message
-from mboe.core.options import Options
 from mboe.core.progress import Progress
 from mboe.transformation.learner import DEFAULT_LEARNER, SavedLearner
 from mboe.transformation.learners.voting.ensemble.member import Ballots, MemberTraining
 from mboe.transformation.learners.voting.ensemble.single import LearnerMember
 from mboe.transformation.learners.voting.llm.endpoint import Endpoint, PromptTooLongError, check_address
+from mboe.transformation.learners.voting.llm.lookup import Lookup
 from mboe.transformation.learners.voting.llm.prompts import (
     ORDERS,
     Order,
@@ -22,8 +23,9 @@ from mboe.transformation.learners.voting.llm.prompts import (
     StoredPrompter,
     arranged,
     most_tokens,
-    read_reply,
 )
+from mboe.transformation.learners.voting.llm.replies import read_reply
+from mboe.transformation.learners.voting.llm.settings import HostedOptions
 from mboe.transformation.sources import Schema
 from mboe.transformation.types import Example, Request
 
@@ -32,16 +34,18 @@ _NO_ENDPOINT = Message(
     "A hosted model is sent your sentences and the training examples, so nothing is sent until you say "
     "where. Name the address with {option:endpoint}.",
 )
+# Tries the endpoint without sending anything of the user's.
+_TRIAL = Request("I sing", ("TYPE:NEG",))
+_TRIAL_PROMPT = Prompter("English", []).messages(
+    [Example("We walk", _TRIAL.change, "We do not walk")], _TRIAL
+)
 
 
-class HostedOptions(Options):
-    model: str
-    language: str | None = None
-    k: NonNegativeInt = 20
-    hints: NonNegativeInt = 0  # how many of the default learner's candidates to show
-    concurrency: Annotated[int, Field(ge=1, le=32)] = 4
-    retries: Annotated[int, Field(ge=0, le=20)] = 5
-    timeout: PositiveFloat = 120
+def _endpoint(address: str | None, options: HostedOptions) -> Endpoint:
+    if not address:
+        raise MboeError(_NO_ENDPOINT)
+    check_address(address)
+    return Endpoint(address, options.model, options.timeout, options.retries, options.reasoning_tokens)
 
 
 class _StoredHosted(Schema):
@@ -53,6 +57,7 @@ class _StoredHosted(Schema):
 class HostedMember:
     options: HostedOptions
     prompter: Prompter
+    lookup: Lookup
     hinter: LearnerMember | None
     address: str | None = None
 
@@ -66,16 +71,17 @@ class HostedMember:
 
     @classmethod
     def check(cls, job: MemberTraining) -> Collection[str]:
-        if not job.setup.endpoint:
-            raise MboeError(_NO_ENDPOINT)
-        check_address(job.setup.endpoint)
-        return ["endpoint", *(("grammar", "lexicon") if job.read_options(HostedOptions).hints else ())]
+        options = job.read_options(HostedOptions)
+        job.progress(Message("hosted.trying", "Trying the endpoint"), 0, None)
+        with suppress(PromptTooLongError):
+            _endpoint(job.setup.endpoint, options).fresh_reply(_TRIAL_PROMPT, most_tokens(_TRIAL))
+        return ["endpoint", *(("grammar", "lexicon") if options.hints or options.lookup else ())]
 
     @classmethod
     def fit(cls, job: MemberTraining) -> Self:
         options = job.read_options(HostedOptions)
         hinter = LearnerMember.trained(DEFAULT_LEARNER, job) if options.hints else None
-        return cls(options, Prompter.of(job, options.language), hinter, job.setup.endpoint)
+        return cls(options, Prompter.of(job, options), Lookup(job.resources), hinter, job.setup.endpoint)
 
     def extended(self, job: MemberTraining) -> Self:
         return self.fit(job)
@@ -92,15 +98,12 @@ class HostedMember:
         options = self.options
         if not requests:
             return [[] for _ in voters]
-        if not self.address:
-            raise MboeError(_NO_ENDPOINT)
-        endpoint = Endpoint(self.address, options.model, options.timeout, options.retries)
-        hints = dict(zip(requests, self.hinter.suggestions(requests), strict=True)) if self.hinter else {}
+        endpoint, hints = _endpoint(self.address, options), self._hints(requests)
         questions = list(dict.fromkeys((request, ORDERS[voter]) for voter in voters for request in requests))
 
         def ask(question: tuple[Request, Order]) -> str:
             request, order = question
-            return self._answer(endpoint, request, order, hints.get(request, [])[: options.hints])
+            return self._answer(endpoint, request, order, hints[request])
 
         found = {}
         # When one fails, `map` cancels the questions that have not been sent.
@@ -109,6 +112,14 @@ class HostedMember:
                 found[question] = answer
                 progress(Message("hosted.asking", "Asking the hosted model"), len(found), len(questions))
         return [[found[request, ORDERS[voter]] for request in requests] for voter in voters]
+
+    def _hints(self, requests: Sequence[Request]) -> dict[Request, list[str]]:
+        hints = {request: self.lookup.notes(request) if self.options.lookup else [] for request in requests}
+        if self.hinter:
+            for request, texts in zip(hints, self.hinter.suggestions(list(hints)), strict=True):
+                if shown := " | ".join(texts[: self.options.hints]):
+                    hints[request].append(f"Another system suggests, perhaps wrongly: {shown}")
+        return hints
 
     def _answer(self, endpoint: Endpoint, request: Request, order: Order, hints: Sequence[str]) -> str:
         shown = self.prompter.nearest(request, self.options.k)
@@ -129,4 +140,4 @@ class HostedMember:
     def load(cls, saved: SavedLearner) -> Self:
         stored = _StoredHosted.model_validate_json(saved.files["hosted.json"])
         hinter = LearnerMember.load(saved) if stored.options.hints else None
-        return cls(stored.options, stored.prompter.prompter(), hinter)
+        return cls(stored.options, stored.prompter.prompter(), Lookup(saved.sources.resources), hinter)

@@ -15,15 +15,15 @@ from mboe.ml.torch.device import Weights, read_weights, weight_bytes
 from mboe.transformation.learner import SavedLearner
 from mboe.transformation.learners.voting.ensemble.member import Ballots, MemberTraining, StaticMember
 from mboe.transformation.learners.voting.llm.adapters import train_adapter, use_adapter, with_adapter
-from mboe.transformation.learners.voting.llm.causal import CausalModel
+from mboe.transformation.learners.voting.llm.causal import CausalModel, check_model
 from mboe.transformation.learners.voting.llm.prompts import (
     ORDERS,
     Prompter,
     StoredPrompter,
     arranged,
     most_tokens,
-    read_reply,
 )
+from mboe.transformation.learners.voting.llm.replies import read_reply
 from mboe.transformation.learners.voting.llm.settings import IclOptions, SiclOptions
 from mboe.transformation.sources import Schema
 from mboe.transformation.types import Example, Request
@@ -69,17 +69,19 @@ class IclMember(StaticMember):
 
     @classmethod
     def check(cls, job: MemberTraining) -> Collection[str]:
-        return ["work"] if isinstance(job.read_options(cls.kind), SiclOptions) else []
+        options = job.read_options(cls.kind)
+        check_model(options.model)
+        return ["work"] if isinstance(options, SiclOptions) else []
 
     @classmethod
     def fit(cls, job: MemberTraining) -> Self:
         options = _options(job, IclOptions)
         model = CausalModel.open(options.model, options.bits, download=True)
         grid = [GridPoint(k=k, epochs=0) for k in options.k]
-        return cls(options, Prompter.of(job, options.language), grid, opened=model)
+        return cls(options, Prompter.of(job, options), grid, opened=model)
 
     def extended(self, job: MemberTraining) -> Self:
-        return replace(self, prompter=Prompter.of(job, self.prompter.language))
+        return replace(self, prompter=Prompter.of(job, self.options))
 
     def corrected(self, examples: Sequence[Example]) -> Self:
         return replace(self, prompter=self.prompter.knowing(examples))
@@ -132,7 +134,7 @@ class SiclMember(IclMember):
     def fit(cls, job: MemberTraining) -> Self:
         options = _options(job, SiclOptions)
         model = with_adapter(CausalModel.open(options.model, options.bits, download=True))
-        prompter = Prompter.of(job, options.language)
+        prompter = Prompter.of(job, options)
         grid = [GridPoint(k=k, epochs=epochs) for k, epochs in product(options.k, options.epochs)]
         adapters = [train_adapter(model, prompter, options, point.k, point.epochs, job) for point in grid]
         return cls(options, prompter, grid, adapters, model)

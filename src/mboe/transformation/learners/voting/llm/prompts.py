@@ -1,4 +1,4 @@
-"""Choosing the examples for a question, writing the prompt, and reading the reply.
+"""Choosing the examples for a question, and writing the prompt.
 
 The prompt is that of Bui and von der Wense (2024), figure 2.
 """
@@ -12,11 +12,10 @@ import numpy as np
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import cdist
 
-from mboe.core.errors import MboeError
 from mboe.transformation.learners.voting.ensemble.member import MemberTraining
+from mboe.transformation.learners.voting.llm.settings import PromptOptions, Ranking
 from mboe.transformation.sources import Schema, StoredExample, examples_of
 from mboe.transformation.text.changes import format_change
-from mboe.transformation.text.sentences import parse_sentence
 from mboe.transformation.types import Example, Request
 
 Chat = list[dict[str, str]]
@@ -37,11 +36,12 @@ def _question(request: Request) -> str:
 class Prompter:
     language: str
     examples: list[Example]
+    ranking: Ranking = "similarity"
 
     @classmethod
-    def of(cls, job: MemberTraining, language: str | None) -> Self:
-        name = language or (job.language.name if job.language else "a language that you may not know")
-        return cls(name, list(dict.fromkeys(job.examples)))
+    def of(cls, job: MemberTraining, options: PromptOptions) -> Self:
+        name = options.language or (job.language.name if job.language else "a language that you may not know")
+        return cls(name, list(dict.fromkeys(job.examples)), options.ranking)
 
     @cached_property
     def _tags(self) -> list[frozenset[str]]:
@@ -54,40 +54,36 @@ class Prompter:
         return replace(self, examples=[*kept, *dict.fromkeys(examples)])
 
     def nearest(self, request: Request, k: int) -> list[Example]:
-        """The k most similar, by overlap of tags and then by source. Never one that answers `request`."""
-        overlaps = [len(t.intersection(request.change)) / len(t.union(request.change)) for t in self._tags]
-        (similarities,) = cdist([request.source], [example.source for example in self.examples], scorer=ratio)
-        ranked = (self.examples[row] for row in np.lexsort((-similarities, -np.array(overlaps))))
+        """The k most similar. Never one that answers `request`."""
+        shared = np.array([len(tags.intersection(request.change)) for tags in self._tags])
+        if self.ranking == "shared-tags":
+            rows = np.argsort(-shared, kind="stable")[: np.count_nonzero(shared)]
+        else:
+            jaccard = shared / [len(tags.union(request.change)) for tags in self._tags]
+            (likeness,) = cdist([request.source], [example.source for example in self.examples], scorer=ratio)
+            rows = np.lexsort((-likeness, -jaccard))
+        ranked = (self.examples[row] for row in rows)
         return [example for example in ranked if example.request != request][:k]
 
     def messages(self, shown: Sequence[Example], request: Request, hints: Sequence[str] = ()) -> Chat:
         turns = [_INSTRUCTION.format(self.language), "Ok!"]
         for example in shown:
             turns += [_question(example.request), example.target]
-        hint = f" / Another system suggests, perhaps wrongly: {' | '.join(hints)}" if hints else ""
-        turns.append(_question(request) + hint)
+        turns.append(" / ".join([_question(request), *hints]))
         return [{"role": "assistant" if n % 2 else "user", "content": turn} for n, turn in enumerate(turns)]
 
 
 class StoredPrompter(Schema):
     language: str
     examples: list[StoredExample]
+    ranking: Ranking = "similarity"
 
     def prompter(self) -> Prompter:
-        return Prompter(self.language, examples_of(self.examples))
+        return Prompter(self.language, examples_of(self.examples), self.ranking)
 
 
 def arranged(nearest: Sequence[Example], order: Order) -> Sequence[Example]:
     return nearest[::-1] if order == "ascending" else nearest
-
-
-def read_reply(reply: str) -> str:
-    """Its first line, or nothing if that is no sentence or only repeats the prompt's wording."""
-    line = reply.strip().partition("\n")[0]
-    try:
-        return "" if "Grammar Change:" in line or "Source Sentence:" in line else parse_sentence(line)
-    except MboeError:
-        return ""
 
 
 def most_tokens(request: Request) -> int:
