@@ -20,6 +20,7 @@ from mboe.api.tagging import read_documents as read_documents
 from mboe.api.tagging import tag as tag
 from mboe.api.tagging import tag_file as tag_file
 from mboe.api.tagging import tag_texts as tag_texts
+from mboe.api.tagging import to_records as to_records
 from mboe.api.tagging import write_documents as write_documents
 from mboe.api.tagging_statistics import corpus_statistics as corpus_statistics
 from mboe.api.tagging_training import score_tags as score_tags

@@ -45,7 +45,7 @@ def test_keep_labels_converts_without_tagging(run_mboe, gold, tmp_path):
         (["textos", "-o", "report.html"], "textos: does not exist"),
         (["che", "--format", "xml"], "is not an output format"),
         (["che", "--model", "."], "is not a model"),
-        (["che", "--lang", "bribri"], "give `mboe train tagger` some text in each language with --text"),
+        (["che", "--lang", "bribri"], "in each language with `mboe train tagger`"),
     ],
 )
 def test_mistakes_get_one_message(run_mboe, gold, arguments, message):

@@ -1,29 +1,33 @@
 """Code-switching analysis: tag texts and files."""
 
+import io
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
+from mboe.core.arguments import checks_arguments, type_name
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath, refuse_to_overwrite
-from mboe.core.languages import LANGUAGES_FOLDER, find_language, packaged_languages
+from mboe.core.languages import LANGUAGES_FOLDER, PACKAGED_TAGGER, find_tagger_language, tagger_languages
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
-from mboe.core.text import listed, shorten
+from mboe.core.terminal import guarded
 from mboe.tagging.io import label_studio, writing
 from mboe.tagging.io.corpus import Corpus, Input
+from mboe.tagging.io.labelled import LabelledTexts, labelled_documents
 from mboe.tagging.io.reading import ReadOptions
+from mboe.tagging.io.records import records
 from mboe.tagging.model import TaggerModel
 from mboe.tagging.text.documents import Document
+from mboe.tagging.text.given import Text, Texts, as_documents
 from mboe.tagging.text.redaction import redact as redacted
 
-PACKAGED_MODEL = "tagger-model"
+PACKAGED_MODEL = PACKAGED_TAGGER
 _DEFAULT_LANGUAGE = "gn"
 
 TaggerChoice = TaggerModel | StrPath | None
@@ -40,15 +44,31 @@ class TaggingSummary:
     passed_over: Sequence[Path] = ()  # what the folders held that mboe does not read
 
 
+class _Results(Iterator[Document]):
+    """An iterator that knows its length, which a DataFrame asks of a new column and a progress bar uses."""
+
+    def __init__(self, documents: Iterator[Document], length: int) -> None:
+        self.__wrapped__, self._left = documents, length
+
+    def __next__(self) -> Document:
+        document = next(self.__wrapped__)
+        self._left -= 1
+        return document
+
+    def __len__(self) -> int:
+        return self._left
+
+
 @cache
 def packaged_tagger(code: str) -> TaggerModel:
-    return TaggerModel.load(LANGUAGES_FOLDER / code / PACKAGED_MODEL)
+    return TaggerModel.load(LANGUAGES_FOLDER / code / PACKAGED_TAGGER)
 
 
+@checks_arguments
 def load_tagger(model: TaggerChoice = None, *, lang: str | None = None) -> TaggerModel:
     """The tagger in the folder `model`, or the packaged one for `lang` and Spanish (by default, Guarani)."""
     if model is None:
-        return packaged_tagger(_DEFAULT_LANGUAGE if lang is None else _packaged_code(lang))
+        return packaged_tagger(_DEFAULT_LANGUAGE if lang is None else find_tagger_language(lang).code)
     if lang is not None:
         raise MboeError(
             Message(
@@ -56,47 +76,45 @@ def load_tagger(model: TaggerChoice = None, *, lang: str | None = None) -> Tagge
                 "{option:lang} chooses a packaged tagger, and {option:model} your own. Give only one.",
             )
         )
-    return model if isinstance(model, TaggerModel) else TaggerModel.load(model)
-
-
-def _packaged_code(lang: str) -> str:
-    offered = [language for language in packaged_languages() if (language.folder / PACKAGED_MODEL).is_dir()]
-    with suppress(MboeError):
-        if (language := find_language(lang)) in offered:
-            return language.code
-    raise MboeError(
-        Message(
-            "tagging.no_packaged_tagger",
-            "There is no packaged tagger for “{name}”. Choose {known}. Or train one, which needs no labels: "
-            "give {command:train_tagger} some text in each language with {option:texts}, and then give its "
-            "folder as {option:model}.",
-            name=shorten(lang),
-            known=listed((f"{language.code} ({language.name})" for language in offered), "or"),
+    if isinstance(model, TaggerModel):
+        return model
+    if str(model) in (language.code for language in tagger_languages()) and not Path(model).exists():
+        problem = Message(
+            "tagging.language_as_model", "is not a folder. Name a packaged language with {option:lang}."
         )
-    )
+        raise FileError(str(model), problem)
+    return TaggerModel.load(model)
 
 
-def tag(text: str, *, lang: str | None = None, model: TaggerChoice = None, redact: bool = False) -> Document:
-    """Tag one text. For many, `tag_texts` is far faster."""
+def tag(text: Text, *, lang: str | None = None, model: TaggerChoice = None, redact: bool = False) -> Document:
+    """Tag one text: a string, a list of tokens or a Document. For many, `tag_texts` is far faster."""
+    tokens = isinstance(text, list | tuple) and all(isinstance(t, str) and " " not in t for t in text)
+    if not (tokens or isinstance(text, str | Document)):
+        raise MboeError(
+            Message(
+                "tagging.not_one_text",
+                "One text is needed, as a string or a list of tokens, and this {type} is neither. "
+                "`mboe.tag_texts` takes many texts, some of which may be missing, and {command:tag_file} "
+                "takes a file.",
+                type=type_name(text),
+            )
+        )
     return next(tag_texts([text], lang=lang, model=model, redact=redact))
 
 
 def tag_texts(
-    texts: Iterable[str | Document],
-    *,
-    lang: str | None = None,
-    model: TaggerChoice = None,
-    redact: bool = False,
+    texts: Texts, *, lang: str | None = None, model: TaggerChoice = None, redact: bool = False
 ) -> Iterator[Document]:
-    """Tag any number of texts as they come. A Document keeps its own tokens."""
-    if isinstance(texts, str):
-        raise MboeError(
-            Message("tagging.one_text_for_many", "tag_texts takes a list of texts. For one text, use tag.")
-        )
-    documents = load_tagger(model, lang=lang).tag(texts)
-    return map(redacted, documents) if redact else documents
+    """Tag any number of texts as they come: a list, a generator, or a column of a DataFrame.
+
+    A list of tokens or a Document keeps its own tokens. A gap (None, NaN or NA) gives an empty Document.
+    """
+    documents = load_tagger(model, lang=lang).tag(as_documents(texts))
+    documents = (redacted(document) for document in documents) if redact else documents
+    return _Results(documents, len(texts)) if isinstance(texts, Sized) else documents
 
 
+@checks_arguments
 def read_documents(
     path: StrPath,
     *,
@@ -109,27 +127,31 @@ def read_documents(
     return Corpus([path], ReadOptions(format, column, sheet, label_key), silent).documents()
 
 
+@checks_arguments
+def to_records(documents: LabelledTexts | Document, unit: str = "tokens") -> list[dict[str, object]]:
+    """Rows for a DataFrame: one for each of the `tokens`, `texts`, `spans` or `parts` of mixed words.
+
+    Each row has its text's id and metadata.
+    """
+    return records(map(Document.check_labelled, labelled_documents(documents, "documents")), unit)
+
+
+@checks_arguments
 def write_documents(
-    documents: Iterable[Document],
+    documents: LabelledTexts | Document,
     output: StrPath | TextIO,
     *,
     format: str | None = None,
     colour: bool = False,
 ) -> None:
     """Write labelled documents to a stream, or to a file whose name gives the format."""
-
-    def labelled(document: Document) -> Document:
-        if len(document.labels) != len(document.words):
-            raise document.error(
-                Message("tagging.no_labels_to_write", "has no labels to write. Tag it first.")
-            )
-        return document
-
+    labelled = map(Document.check_labelled, labelled_documents(documents, "documents"))
     target = _target(output)
     chosen = writing.output_format(format, target if isinstance(target, Path) else None)
-    writing.write(map(labelled, documents), target, chosen, colour)
+    writing.write(labelled, target, chosen, colour)
 
 
+@checks_arguments
 def tag_file(
     inputs: Input | Sequence[Input],
     output: StrPath | TextIO | None = None,
@@ -150,12 +172,12 @@ def tag_file(
 
     With `keep_labels`, a text that has labels keeps them: this converts a corpus, or reports on it.
     """
-    loaded, target = load_tagger(model, lang=lang), _target(output or sys.stdout)
+    loaded, target = load_tagger(model, lang=lang), _target(guarded(sys.stdout) if output is None else output)
     options = ReadOptions(
         input_format, column, sheet, label_key or (None if keep_labels else loaded.label_key)
     )
     corpus = Corpus(
-        inputs if isinstance(inputs, Sequence) and not isinstance(inputs, str) else [inputs],
+        [inputs] if isinstance(inputs, str | os.PathLike | io.BufferedIOBase) else list(inputs),
         options,
         progress,
     )
@@ -185,8 +207,9 @@ def tag_file(
     return summary
 
 
+@checks_arguments
 def label_studio_interface(
-    model: TaggerChoice = None, *, lang: str | None = None, labels: Iterable[str] = ()
+    model: TaggerChoice = None, *, lang: str | None = None, labels: Collection[str] = ()
 ) -> str:
     """The labelling interface to give Label Studio for a tagger's labels, and any other `labels`."""
     return label_studio.interface([*load_tagger(model, lang=lang).labels, *sorted(labels)])

@@ -12,10 +12,27 @@ _REMEDY = Message("tagging.tag_the_gold_file", "Tag the gold file itself, so tha
 _END = Message("tagging.end_of_text", "the end of a text")
 
 
+def _check_same_length(truth: Document, guess: Document) -> None:
+    if len(truth.labels) != len(guess.labels):
+        raise guess.error(
+            Message(
+                "tagging.label_counts_differ",
+                "has {found:,} labels where {place}, has {expected:,}. Tag the gold texts as lists of "
+                "tokens, so that their tokens are kept.",
+                found=len(guess.labels),
+                place=truth.place(),
+                expected=len(truth.labels),
+            )
+        )
+
+
 def check_same_tokens(gold: Sequence[Document], predicted: Sequence[Document]) -> None:
     key = Spelling().key
     for truth, guess in zip(gold, predicted, strict=False):
         if truth.words == guess.words:
+            continue
+        if not (any(truth.words) and any(guess.words)):  # labels that were given without their tokens
+            _check_same_length(truth, guess)
             continue
         for word, pair in enumerate(zip_longest(truth.words, guess.words, fillvalue="")):
             if key(pair[0]) != key(pair[1]):

@@ -1,21 +1,157 @@
-"""Checking the labels that a file came with, for training, scoring and converting."""
+"""Labelled texts from files and from plain lists, checked for training, scoring and converting."""
 
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 
-from mboe.core.errors import FileError
+from mboe.core.arguments import is_series, is_table, refuse_if_used_up, type_name
+from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
 from mboe.core.text import loose, nfc, shorten
 from mboe.tagging.io.conllu import missing_key_problem
 from mboe.tagging.text.documents import Document, Origin
+from mboe.tagging.text.given import checked_tokens, is_gap
 from mboe.tagging.text.labels import DESCRIPTIONS, parse_label, well_formed
 
 MAX_LABELS = 100
 _TEXTS_SAMPLED = 200
+
+# Each text is a Document, (token, label) pairs, a (tokens, labels) pair, or its labels alone.
+LabelledTexts = Iterable[Document | Iterable[str | Sequence[str]] | None]
+_FORMS = Message(
+    "tagging.labelled_forms",
+    "Give each text as a Document, a list of (token, label) pairs, or a (tokens, labels) pair as "
+    "zip(tokens, labels) makes.",
+)
+
+
+def labelled_documents(
+    given: LabelledTexts | Document, name: str, *, need_tokens: bool = True
+) -> Iterator[Document]:
+    """The texts of the argument `name`. Labels that come without tokens get empty strings as their words."""
+    if isinstance(given, Document):
+        return iter([given])
+    if is_table(given):
+        problem = Message(
+            "tagging.table_not_labelled",
+            '`{name}` is a whole table ({type}). Give its columns of lists, as in zip(df["tokens"], '
+            'df["labels"]).',
+            name=name,
+            type=type_name(given),
+        )
+        raise MboeError(problem)
+    if not is_series(given):
+        problem = Message(
+            "tagging.not_labelled_texts",
+            "`{name}` must be a path or a list of texts, not {type}. {forms}",
+            name=name,
+            type=type_name(given),
+            forms=_FORMS,
+        )
+        raise MboeError(problem)
+    refuse_if_used_up(given)
+    items = iter(given)
+    first = list(islice(items, 1))
+    if not first or isinstance(first[0], Document):  # these may be too many to hold
+        texts: Iterable[Any] = chain(first, items)
+        pairs = None
+    else:
+        texts = _texts_in([*first, *items], isinstance(given, tuple), name)
+        pairs = next((found for text in texts if (found := _holds_pairs(text)) is not None), None)
+    return (_document(text, number, name, pairs, need_tokens) for number, text in enumerate(texts, 1))
+
+
+def _texts_in(items: list[Any], in_tuple: bool, name: str) -> list[Any]:
+    """Each item as a list or tuple. A flat list of labels, or of (token, label) tuples, is one text."""
+    texts = [item if isinstance(item, tuple) or not is_series(item) else list(item) for item in items]
+    # A space or a dot betrays a sentence or a file's name.
+    if all(isinstance(text, str) and " " not in text and "." not in text for text in texts):
+        return [texts]
+    if in_tuple and len(texts) == 2 and all(map(_is_strings, texts)):  # (tokens, labels), or two texts?
+        raise _misshapen(name, 1)
+    if all(isinstance(text, tuple) and len(text) == 2 and _is_strings(text) for text in texts):
+        return [texts]
+    return texts
+
+
+def _is_strings(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _holds_pairs(text: object) -> bool | None:
+    """True for (token, label) pairs, False for (tokens, labels), and None if it may be either."""
+    if not isinstance(text, list | tuple) or not text or not all(map(_is_sized, text)):
+        return None
+    if len(text) != 2 or any(len(item) != 2 for item in text):
+        return len(text) != 2
+    return None
+
+
+def _is_sized(value: object) -> bool:
+    return is_series(value) and hasattr(value, "__len__")
+
+
+def _misshapen(name: str, number: int) -> MboeError:
+    return MboeError(
+        Message(
+            "tagging.misshapen_text",
+            "Text {number:,} of `{name}` is not tokens with their labels. {forms}",
+            number=number,
+            name=name,
+            forms=_FORMS,
+        )
+    )
+
+
+def _document(text: Any, number: int, name: str, pairs: bool | None, need_tokens: bool) -> Document:  # noqa: ANN401
+    """`pairs` is the form of the other texts, which settles a text of two tokens."""
+    if isinstance(text, Document):
+        return text
+    place = Message("tagging.text_of_argument", "Text {number:,} of `{name}`", number=number, name=name)
+    tokens: Iterable[object] | None
+    if isinstance(text, Mapping):
+        text, pairs = (text.get("tokens"), text.get("labels", text.get("tags"))), False
+    if is_gap(text) or (isinstance(text, list | tuple) and not text):
+        tokens, labels = [], []
+    elif not isinstance(text, list | tuple):
+        raise _misshapen(name, number)
+    elif not any(map(is_series, text)) and not need_tokens:
+        tokens, labels = None, text
+    elif not all(map(_is_sized, text)):
+        raise _misshapen(name, number)
+    else:
+        if pairs is None and isinstance(text, tuple) == isinstance(text[0], tuple):
+            raise _misshapen(name, number)
+        by_token = isinstance(text, list) if pairs is None else pairs
+        if any(len(item) != 2 for item in text) if by_token else len(text) != 2:
+            raise _misshapen(name, number)
+        tokens, labels = zip(*text, strict=True) if by_token else text
+    labels = [_label(label, place) for label in labels]
+    words = [""] * len(labels) if tokens is None else checked_tokens(tokens, number)
+    if len(words) != len(labels):
+        problem = Message(
+            "tagging.token_and_label_counts",
+            "has {tokens:,} tokens and {labels:,} labels. Give one label for each token.",
+            tokens=len(words),
+            labels=len(labels),
+        )
+        raise FileError(place, problem)
+    return Document.from_words(words, labels, str(number), Origin(place, 0))
+
+
+def _label(label: object, place: str) -> str:
+    if isinstance(label, str) and label.strip():
+        return str(label).strip()
+    problem = Message(
+        "tagging.label_not_a_name",
+        "has the label {label}. Give each label as a name in a string, such as “gn”.",
+        label=shorten(repr(label)),
+    )
+    raise FileError(place, problem)
 
 
 class _LabelCases(dict[str, str]):
@@ -107,6 +243,4 @@ def _compact(document: Document) -> Document:
         read.path, read.line, array("Q", read.token_lines), label_key=read.label_key, in_table=read.in_table
     )
     words = list(map(sys.intern, map(str, document.words)))
-    return Document(
-        document.text, words, well_formed(document.labels), (), document.id, origin, document.fields
-    )
+    return replace(document, words=words, labels=well_formed(document.labels), confidences=(), origin=origin)

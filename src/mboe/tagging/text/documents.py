@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from mboe.core.errors import FileError
+from mboe.core.arguments import type_name
+from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
 from mboe.tagging.text import labels as labelling
 from mboe.tagging.text.tokenizer import tokenize
+
+_NOT_LISTS = Message(
+    "tagging.words_not_lists", "Words and labels must be lists of strings, such as text.split() gives."
+)
 
 
 class Part(NamedTuple):
@@ -84,10 +89,29 @@ class Document:
     fields: Mapping[str, object] = field(default_factory=dict, compare=False)
     parts: Mapping[int, Sequence[Part]] = field(default_factory=dict)  # of each mixed word, by its index
     familiar: bool = True  # False if the tagger found that the text is not in its languages
+    # The labels as they were before a person corrected the file that the text was read from; else empty.
+    original_labels: Sequence[str] = field(default=(), compare=False)
 
     @classmethod
     def from_text(cls, text: str, id: str = "", origin: Origin | None = None) -> Self:
-        return cls(text, tokenize(text), (), (), id, origin)
+        """The text is tokenized when its words are first used, which a worker process may be left to do."""
+        if not isinstance(text, str):
+            raise MboeError(
+                Message(
+                    "tagging.text_not_a_string", "A text must be a string, not {type}.", type=type_name(text)
+                )
+            )
+        document = cls(text, (), (), (), id, origin)
+        del document.words
+        return document
+
+    if not TYPE_CHECKING:  # or any misspelt attribute would pass
+
+        def __getattr__(self, name: str) -> Sequence[str]:
+            if name != "words":
+                return object.__getattribute__(self, name)
+            self.words = tokenize(self.text)
+            return self.words
 
     @classmethod
     def from_words(
@@ -99,7 +123,15 @@ class Document:
         text: str = "",
     ) -> Self:
         """`text` is kept if it consists of exactly these words; otherwise they are joined with spaces."""
-        return cls(text if _consists_of(text, words) else " ".join(words), words, labels, (), id, origin)
+        if isinstance(words, str) or isinstance(labels, str):
+            raise MboeError(_NOT_LISTS)
+        try:
+            words, labels = _as_list(words), _as_list(labels)
+            joined = " ".join(words)
+        except TypeError as error:
+            raise MboeError(_NOT_LISTS) from error
+        kept = text == joined or _consists_of(text, words)
+        return cls(text if kept else joined, words, labels, (), id, origin)
 
     def place(self, word: int | None = None) -> str:
         """Where this text, or the word with this index, was read."""
@@ -112,6 +144,13 @@ class Document:
     def error(self, problem: str, word: int | None = None) -> FileError:
         return self.origin.error(problem, word) if self.origin else FileError(self.place(), problem)
 
+    def check_labelled(self) -> Self:
+        if len(self.labels) != len(self.words):
+            raise self.error(
+                Message("tagging.not_labelled", "has no label for each of its words. Tag it first.")
+            )
+        return self
+
     def offsets(self) -> list[tuple[int, int]]:
         find, end = self.text.find, 0
         return [(start := find(word, end), end := start + len(word)) for word in self.words]
@@ -122,7 +161,14 @@ class Document:
         return [self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
     @property
+    def corrected(self) -> list[int]:
+        """The indices of the words whose label a person changed."""
+        pairs = zip(self.original_labels, self.labels, strict=False)
+        return [index for index, (old, new) in enumerate(pairs) if old != new]
+
+    @property
     def tokens(self) -> list[Token]:
+        self.check_labelled()
         confidences: Sequence[float | None] = self.confidences or [None] * len(self.words)
         return [
             Token(
@@ -144,6 +190,11 @@ class Document:
         for first, after, language, kind in labelling.stretches(self.labels):
             start, end = offsets[first][0], offsets[after - 1][1]
             yield Phrase(self.text[start:end], start, end, language, kind)
+
+
+def _as_list(items: Sequence[str]) -> Sequence[str]:
+    """An array or a Series would have no truth value."""
+    return items if isinstance(items, list | tuple) else list(items)
 
 
 def _consists_of(text: str, words: Sequence[str]) -> bool:

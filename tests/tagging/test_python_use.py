@@ -1,0 +1,150 @@
+"""The tagging functions as a notebook calls them."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from tagging.samples import SAMPLE, content, labelled
+
+import mboe
+from mboe import Document, MboeError
+from mboe.tagging.text.documents import Part
+
+TEXTS = ["Che aha al centro", "Nde ru oho Luque-pe."]
+TOKENS = [list(document.words) for document in SAMPLE]
+LABELS = [list(document.labels) for document in SAMPLE]
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category", None])
+def test_gaps_in_a_series_keep_their_places(dtype):
+    frame = pd.DataFrame({"text": pd.Series([None, TEXTS[0], np.nan, pd.NA, TEXTS[1], ""], dtype=dtype)})
+    frame["tagged"] = mboe.tag_texts(frame["text"])
+    first, second = content(mboe.tag_texts(TEXTS))
+    assert content(frame["tagged"]) == [([], []), first, ([], []), ([], []), second, ([], [])]
+
+
+@pytest.mark.parametrize("container", [list, tuple, np.array, iter])
+def test_lists_of_tokens_keep_their_tokens(container):
+    tokens = ["oho", "Luque", "-pe", "San Lorenzo", "he'i."]
+    (document,) = mboe.tag_texts(pd.Series([container(tokens)]))
+    assert [token.text for token in document.tokens] == tokens
+    assert len(document.labels) == len(tokens)
+    assert mboe.tag(tokens[:3]).words == tokens[:3]
+
+
+def test_records_lead_back_to_the_rows_of_a_series():
+    frame = pd.DataFrame({"text": [TEXTS[0], None, TEXTS[1]], "year": [2001, 2002, 2003]}, index=[7, 3, 5])
+    tokens = pd.DataFrame(mboe.to_records(mboe.tag_texts(frame["text"]))).join(frame, on="index")
+    assert tokens.groupby("year").size().to_dict() == {2001: 4, 2003: 5}
+    assert all(row.text[row.start : row.end] == row.token for row in tokens.itertuples())
+    named = frame.assign(id=["a", "b", "c"]).set_index(["id", "year"])["text"]
+    texts = pd.DataFrame(mboe.to_records(mboe.tag_texts(named), "texts"))
+    assert texts[["text_id", "year", "tokens"]].to_numpy().tolist() == [
+        ["a", 2001, 4],
+        ["b", 2002, 0],
+        ["c", 2003, 5],
+    ]
+
+
+def test_records_of_each_unit():
+    document = labelled("Ana/ne-b-per Paz/ne-i-per ovende/mix", "u1")
+    document.fields = {"speaker": "A", "start": 1.5}
+    document.parts = {2: [Part("o", "gn"), Part("vende", "es")]}
+    shared = {"text_id": "u1", "speaker": "A", "text_start": 1.5}
+    assert mboe.to_records(document)[2] == shared | {
+        **{"position": 2, "token": "ovende", "start": 8, "end": 14, "label": "mix", "language": "mix"},
+        **{"kind": None, "confidence": None, "parts": "o|vende", "part_languages": "gn|es"},
+    }
+    assert mboe.to_records(document, "spans") == [
+        shared
+        | {"position": 0, "tokens": 2, "span": "Ana Paz", "start": 0, "end": 7}
+        | {"language": "ne", "kind": "per", "confidence": None}
+    ]
+    parts = [(r["part"], r["start"], r["end"], r["language"]) for r in mboe.to_records(document, "parts")]
+    assert parts == [("o", 8, 9, "gn"), ("vende", 9, 14, "es")]
+    texts = mboe.to_records([document, labelled("che/gn")], "texts")
+    assert [(r["tokens_gn"], r["tokens_mix"], r["tokens_ne"]) for r in texts] == [(0, 1, 2), (1, 0, 0)]
+    assert texts[0]["start"] == 1.5
+
+
+@pytest.mark.parametrize("container", [list, iter])
+def test_results_that_were_read_once_do_not_empty_a_file(container, write):
+    tagged, output = mboe.tag_texts(container(TEXTS)), write("out.jsonl", "earlier")
+    assert len(mboe.to_records(tagged, "texts")) == 2
+    with pytest.raises(MboeError, match="read to its end"):
+        mboe.write_documents(tagged, output)
+    assert output.read_text() == "earlier"
+    assert mboe.to_records(mboe.tag_texts([]), "texts") == []
+
+
+def _rows(texts):
+    return [(row["token"], row["label"]) for row in mboe.to_records(texts)]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [[("che", "gn"), ("casa", "es")]],
+        [(["che", "casa"], ["gn", "es"])],
+        [("che", "gn"), ("casa", "es")],
+        [{"tokens": ["che", "casa"], "labels": ["gn", "es"]}],
+        [(np.array(["che", "casa"]), pd.Series(["gn", "es"])), None],
+        [[["che", "gn"], ["casa", "es"]], [["x", "gn"]]],
+        [[["che", "casa"], ["gn", "es"]], [["x"], ["gn"]]],
+    ],
+)
+def test_a_text_of_two_tokens_is_read_the_right_way_round(texts):
+    assert _rows(texts)[:2] == [("che", "gn"), ("casa", "es")]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: mboe.tag_texts(pd.DataFrame({"text": TEXTS})), r'df\["text"\]'),
+        (lambda: mboe.tag_texts(pd.DataFrame({"text": TEXTS}).to_numpy()), "whole table"),
+        (lambda: mboe.tag_texts(type("Table", (list,), {"columns": ["text"]})()), "whole table"),
+        (lambda: mboe.tag_texts({"a": "che"}), r"\.values\(\)"),
+        (lambda: mboe.tag_texts("che ru"), "this is one text"),
+        (lambda: mboe.tag_texts(b"che ru"), "not bytes"),
+        (lambda: mboe.tag_texts(None), "not None"),
+        (lambda: mboe.tag_texts(Path("a.txt")), "this is a path"),
+        (lambda: mboe.tag_texts(["che", Path("a.txt")]), "Text 2 .* `mboe.tag_file`"),
+        (lambda: mboe.tag_texts(["che", b"ru"]), "Text 2 .* Decode"),
+        (lambda: mboe.tag_texts([{"text": "che"}]), "text of each record"),
+        (lambda: mboe.tag_texts(pd.Series(["che", 2024])), "Text 2 is of type int"),
+        (lambda: mboe.tag_texts([["che", None]]), "token of type None"),
+        (lambda: mboe.tag_texts([["che", ""]]), "blank token"),
+        (lambda: mboe.tag_texts([["a1", TEXTS[0]]]), "would be one token"),
+        (lambda: list(mboe.tag_texts(enumerate(TEXTS))), "token of type int"),
+        (lambda: mboe.tag(None), "One text is needed"),
+        (lambda: mboe.tag(TEXTS), "`mboe.tag_texts` takes many"),
+        (lambda: mboe.tag("che", model=3), "`model` must be TaggerModel, a string or a path, not int"),
+        (lambda: mboe.tag("che", model="gn"), "with `lang`"),
+        (lambda: mboe.tag("che", lang=["gn", "es"]), "`lang` must be a string, not list"),
+        (lambda: mboe.tag_file(pd.DataFrame({"text": TEXTS})), "not DataFrame"),
+        (lambda: mboe.tag_file(io.StringIO("che")), "opened for bytes"),
+        (lambda: mboe.tag_file([None]), "Each item of `inputs`"),
+        (lambda: mboe.tag_file("a.txt", io.BytesIO()), "opened for text"),
+        (lambda: mboe.tag_file("a.txt", progress=True), "must be a function"),
+        (lambda: mboe.read_documents(TEXTS), "`path` must be a string or a path"),
+        (lambda: mboe.write_documents("out.txt", SAMPLE), "`output` must be"),
+        (lambda: mboe.write_documents(TEXTS, io.StringIO()), "is not tokens with their labels"),
+        (lambda: mboe.label_studio_interface(labels="gn"), "must be a list"),
+        (lambda: mboe.to_records(SAMPLE, "words"), "Choose tokens, parts, spans or texts"),
+        (lambda: mboe.to_records([Document.from_text("che")], "spans"), "Tag it first"),
+        (lambda: mboe.to_records([(["a", "b", "c"], ["gn"])]), "3 tokens and 1 labels"),
+        (lambda: mboe.to_records([(["a"], [0])]), "has the label 0"),
+        (lambda: mboe.to_records((TOKENS, LABELS)), r"zip\(tokens, labels\)"),
+        (lambda: mboe.to_records([[["a", "b"], ["gn", "es"]]]), "is not tokens with their labels"),
+        (lambda: mboe.to_records(pd.DataFrame({"tokens": TOKENS})), "whole table"),
+        (lambda: Document.from_text(np.nan), "must be a string, not float"),
+        (lambda: Document.from_words("che ru"), "lists of strings"),
+        (lambda: Document.from_words([1, 2]), "lists of strings"),
+        (lambda: Document.from_text("che").tokens, "Tag it first"),
+    ],
+)
+def test_a_mistake_is_named_at_the_call(call, message):
+    with pytest.raises(MboeError, match=message):
+        call()
