@@ -1,8 +1,8 @@
 """A trained tagger with its folder on disk, and the way from raw text to labelled documents."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +11,8 @@ from mboe.core.model_folder import Manifest, open_model, save_model, trial_run
 from mboe.core.progress import Progress, silent
 from mboe.tagging.tagger import Tagger, TrainingData, TrainingRecord, tagger_class
 from mboe.tagging.text.documents import Document
+from mboe.tagging.words import model as word_model
+from mboe.tagging.words.splitter import Splitter
 
 if TYPE_CHECKING:
     from mboe.tagging.evaluation.scoring import TagScores
@@ -25,6 +27,7 @@ class TaggerModel:
     tagger: Tagger
     manifest: Manifest
     dev_scores: "TagScores | None" = None  # only just after training; the model card keeps them
+    splitter: Splitter | None = None  # if it has a label for mixed words
 
     @property
     def labels(self) -> Sequence[str]:
@@ -44,6 +47,8 @@ class TaggerModel:
         progress: Progress = silent,
     ) -> Self:
         from mboe.tagging.evaluation.scoring import score
+        from mboe.tagging.words.estimation import fit_word_model
+        from mboe.tagging.words.evidence import labelled_evidence
 
         tagger = tagger_class(data.learner).fit(data, seed, progress)
         origin = data.train[0].origin
@@ -66,6 +71,8 @@ class TaggerModel:
             data_hash=hashlib.sha256(ascii(examples).encode()).hexdigest(),
         )
         model = cls(tagger, manifest)
+        if evidence := labelled_evidence(data.labelled, data.unlabelled):
+            model.splitter = Splitter(fit_word_model(evidence, progress), tagger.labels)
         if data.dev:
             model.dev_scores = score(data.dev, list(model.tag(data.dev)))
         return model
@@ -82,32 +89,50 @@ class TaggerModel:
                 batch, size = [], 0
         yield from self._tag_batch(batch, keep_labels)
 
-    def _tag_batch(self, batch: Sequence[Document], keep_labels: bool) -> Iterator[Document]:
+    def _tag_batch(self, batch: Sequence[Document], keep_labels: bool) -> list[Document]:
         results = self.tagger.predict([() if keep_labels and d.labels else d.words for d in batch])
-        for given, (labels, confidences, familiar) in zip(batch, results, strict=True):
-            if labels:
-                text, words, id, origin, fields = (
-                    given.text,
-                    given.words,
-                    given.id,
-                    given.origin,
-                    given.fields,
-                )
-                yield Document(text, words, labels, confidences, id, origin, fields, familiar=familiar)
-            else:
-                yield given
+        tagged = [
+            Document(d.text, d.words, labels, confidences, d.id, d.origin, d.fields, familiar=familiar)
+            if labels
+            else d
+            for d, (labels, confidences, familiar) in zip(batch, results, strict=True)
+        ]
+        if self.splitter:
+            for number, parts in self.splitter.parts(tagged).items():
+                document = tagged[number]
+                if document is not batch[number]:
+                    document.parts = parts
+                elif set(document.labels) <= set(self.labels):  # other labels may be of other languages
+                    tagged[number] = replace(document, parts={**parts, **document.parts})
+        return tagged
+
+    def _files(self) -> dict[str, bytes]:
+        return self.tagger.save() | (self.splitter.model.save() if self.splitter else {})
+
+    @classmethod
+    def _from_files(
+        cls, manifest: Manifest, files: Mapping[str, bytes], dev_scores: "TagScores | None" = None
+    ) -> Self:
+        model = cls(tagger_class(manifest.learner).load(files), manifest, dev_scores)
+        if word_model.DESCRIPTION in files:
+            model.splitter = Splitter(word_model.WordModel.load(files), model.labels)
+        return model
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process is sent the model's files, since a tagger holds locks and caches."""
+        return self._from_files, (self.manifest, self._files(), self.dev_scores)
 
     def save(self, path: StrPath, credit: str = "") -> None:
         from mboe.tagging.model_card import model_card
 
         card = model_card(self.manifest, self.labels, self.dev_scores, credit)
-        save_model(Path(path), self.manifest, self.tagger.save(), card)
+        save_model(Path(path), self.manifest, self._files(), card)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         with open_model(Path(path), TASK) as folder:
             TrainingRecord.model_validate(folder.manifest.settings)
-            model = cls(tagger_class(folder.manifest.learner).load(folder.files), folder.manifest)
+            model = cls._from_files(folder.manifest, folder.files)
             with trial_run():
                 model.tagger.predict([["a"]])
             return model

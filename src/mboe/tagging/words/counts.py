@@ -1,0 +1,108 @@
+"""Weighted counts of strings and of character n-grams, kept by hash, with a column for each language."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mboe.core.model_folder import Arrays
+from mboe.ml.arrays import Doubles, Floats, Ints, Reals, StoredArrays
+from mboe.ml.hashing import HashIndex
+from mboe.tagging.words.letters import Codes
+
+# Stored models depend on these four.
+_BASE, _START = np.uint32(0x9E3779B1), 0x200000
+_STEPS_PER_DOUBLING, _SMALLEST = 8, 2.0**-6  # a count is stored in one byte, on a logarithmic scale
+_COUNT_OF_BYTE = np.append(0, _SMALLEST * 2 ** (np.arange(255) / _STEPS_PER_DOUBLING)).astype(np.float32)
+_ALPHABET = 30  # letters that are thought equally likely when nothing has been counted
+
+
+def paired(first: Codes, second: Codes) -> Codes:
+    return first * _BASE + second
+
+
+def beginnings(codes: Codes) -> Codes:
+    """[string, length]: the hash of each string's first letters, from none to all."""
+    hashes = np.full((len(codes), codes.shape[1] + 1), _START, np.uint32)
+    for position in range(codes.shape[1]):
+        hashes[:, position + 1] = paired(hashes[:, position], codes[:, position])
+    return hashes
+
+
+@dataclass(frozen=True)
+class CountTable:
+    keys: Codes
+    counts: Floats  # [1 + key, column]; row 0, of zeros, is for any other key
+
+    @classmethod
+    def of(cls, hashes: Codes, weights: Reals, least: float = _SMALLEST) -> Self:
+        """Sums `weights`, which are [hash, column], and drops each key whose sums are all under `least`."""
+        keys, rows = np.unique(hashes, return_inverse=True)
+        sums = np.stack([np.bincount(rows, column, len(keys)) for column in weights.T], axis=1)
+        kept = sums.max(axis=1) >= least
+        return cls(keys[kept], np.vstack([np.zeros(sums.shape[1]), sums[kept]]).astype(np.float32))
+
+    @cached_property
+    def totals(self) -> Doubles:
+        """[column], never quite zero."""
+        return np.asarray(self.counts.sum(axis=0, dtype=float) + _SMALLEST)
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.keys.astype(np.uint64))
+
+    def __getitem__(self, hashes: Codes) -> Floats:
+        return self.counts.take(self._index.rows(hashes.astype(np.uint64)), axis=0)
+
+    def arrays(self, name: str) -> Arrays:
+        steps = np.log2(np.maximum(self.counts[1:], _SMALLEST / 2) / _SMALLEST) * _STEPS_PER_DOUBLING
+        return {f"{name}.keys": self.keys, f"{name}.counts": np.rint(steps + 1).clip(0, 255).astype(np.uint8)}
+
+    @classmethod
+    def load(cls, stored: StoredArrays, name: str, columns: int) -> Self:
+        keys = stored.read(f"{name}.keys", np.uint32, None, within=(0, np.inf))
+        counts = stored.read(f"{name}.counts", np.uint8, len(keys), columns)
+        return cls(keys, _COUNT_OF_BYTE[np.pad(counts, ((1, 0), (0, 0)))])
+
+
+def _histories(codes: Codes, order: int) -> Iterator[Codes]:
+    """[string, position]: the hash of the 0, then 1, up to `order` letters before each position."""
+    hashes = np.full((len(codes), codes.shape[1] + 1), _START, np.uint32)
+    yield hashes
+    for size in range(1, order + 1):
+        hashes = np.column_stack(
+            [np.full(len(codes), _START + size, np.uint32), paired(hashes[:, :-1], codes)]
+        )
+        yield hashes
+
+
+def count_ngrams(codes: Codes, lengths: Ints, weights: Reals, order: int, least: float) -> CountTable:
+    """How often each n-gram occurs in each language's strings, and then how often it ends one."""
+    strings, positions = np.nonzero(np.arange(codes.shape[1] + 1) <= lengths[:, None])
+    each = weights.astype(np.float32)[strings]
+    both = np.hstack([each, each * (positions == lengths[strings])[:, None]])
+    tables = [CountTable.of(hashes[strings, positions], both, least) for hashes in _histories(codes, order)]
+    return CountTable.of(
+        np.concatenate([table.keys for table in tables]), np.vstack([table.counts[1:] for table in tables])
+    )
+
+
+def ngram_probabilities(ngrams: CountTable, codes: Codes, order: int, smoothing: float) -> Doubles:
+    """[string, length, language]: the probability of each beginning of a string, as a whole string.
+
+    Each order is smoothed towards the one below, with a Dirichlet prior (MacKay and Peto 1995).
+    """
+    languages = ngrams.counts.shape[1] // 2
+    going_on, ending = np.full((2, 1, 1, 1), 1 / _ALPHABET, np.float32)
+    counts = map(ngrams.__getitem__, _histories(codes, order))
+    history = next(counts)
+    for longer in counts:
+        seen = history[..., :languages] + smoothing
+        going_on = (longer[:, 1:, :languages] + smoothing * going_on) / seen[:, :-1]
+        ending = (history[..., languages:] + smoothing * ending) / seen
+        history = longer
+    probabilities = ending.astype(float)
+    probabilities[:, 1:] *= np.cumprod(np.minimum(going_on, 1), axis=1, dtype=float)
+    return probabilities

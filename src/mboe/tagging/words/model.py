@@ -1,0 +1,178 @@
+"""How probable a word is in each language, and as a stem of one language with the affixes of another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from mboe.core.model_folder import array_bytes, json_bytes
+from mboe.ml.arrays import Doubles, Ints, StoredArrays
+from mboe.tagging.words.counts import CountTable, beginnings, ngram_probabilities, paired
+from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Letters
+
+DESCRIPTION, _TABLES = "words.json", "words.safetensors"
+LONGEST_PREFIX = 7
+TINY = 1e-250  # keeps a sum of probabilities above zero
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+_Positive = Annotated[float, Field(gt=0, le=1e4)]
+
+
+class WordSettings(BaseModel):
+    """They are stored with each model, so a change here leaves stored models as they were."""
+
+    order: int = Field(4, ge=1, le=8)  # of the character n-grams of words
+    smoothing: _Positive = 20
+    suffix_order: int = Field(4, ge=1, le=8)
+    suffix_smoothing: _Positive = 10
+    new_words: Share = 0.3  # the share of tokens that no training text holds
+    affixed: Share = 0.5  # the share of those that are a stem with affixes
+    new_stems: Share = 0.3
+    new_suffixes: Share = 0.3
+    shortest_stem: int = Field(3, ge=1, le=8)
+    hyphen: _Positive = 100  # how much likelier a boundary is there than between two letters
+    apostrophe: _Positive = 5
+
+
+class _StoredWords(BaseModel):
+    """words.json"""
+
+    languages: list[Annotated[str, Field(min_length=1)]] = Field(min_length=2)
+    mixing: list[Annotated[float, Field(ge=0, le=1)]]
+    settings: WordSettings
+
+
+class Analyses(NamedTuple):
+    """Every reading of some words. The *host* language gives the affixes, and the *donor* the stem.
+
+    A *tail* is a word without one of its possible prefixes, which may be empty. Tails are in word order.
+    """
+
+    listed: Doubles  # [word, language]: its relative frequency in the training texts
+    spelt: Doubles  # [word, language]: its probability letter by letter
+    words: Ints  # [tail]
+    starts: Ints  # [tail]: the length of the prefix
+    splits: Doubles  # [tail, length of stem, host, donor]
+    listed_stems: Doubles  # [tail, length of stem, donor]: the share of a split that a known stem gives
+
+    def by_word(self, of_tails: Doubles) -> Doubles:
+        return np.add.reduceat(of_tails, np.flatnonzero(self.starts == 0))
+
+
+@dataclass(frozen=True)
+class WordTables:
+    """Each has a column for each language, and all but the affixes' have a second set of them."""
+
+    words: CountTable  # as a word; as a stem
+    ngrams: CountTable
+    marks: CountTable  # of a letter with its marks; of the letter with any or none
+    suffix_ngrams: CountTable  # read backwards
+    suffixes: CountTable  # likewise. A word's suffixes count as one string, which may be empty.
+    prefixes: CountTable
+
+
+@dataclass(frozen=True)
+class WordModel:
+    languages: Sequence[str]
+    tables: WordTables
+    mixing: Doubles  # [host, donor]: the share of tokens; the diagonal has the words of one language
+    settings: WordSettings
+
+    def analyse(self, letters: Letters) -> Analyses:
+        tables, settings, count = self.tables, self.settings, len(self.languages)
+        hashes, lengths = beginnings(letters.codes), letters.lengths
+        prefixes = tables.prefixes[hashes[:, : LONGEST_PREFIX + 1]] / tables.prefixes.totals
+        room = lengths[:, None] - np.arange(prefixes.shape[1])
+        possible = prefixes.any(axis=2) & (room >= settings.shortest_stem)
+        possible[:, 0] = True
+        words, starts = np.nonzero(possible)
+        tails = letters.tails(words, starts)
+        spelt = ngram_probabilities(tables.ngrams, tails, settings.order, settings.smoothing)
+        listed = tables.words[beginnings(tails)] / tables.words.totals
+        known = (1 - settings.new_stems) * listed[..., count:]
+        stems = known + settings.new_stems * spelt + TINY
+
+        sizes = np.arange(stems.shape[1])
+        word, start = words[:, None], starts[:, None]
+        ends = np.minimum(start + sizes, lengths[word])
+        allowed = (
+            (sizes >= settings.shortest_stem) & (start + sizes <= lengths[word]) & (sizes < lengths[word])
+        )
+        joiners = np.pad(letters.marks & (APOSTROPHE | HYPHEN), ((0, 0), (0, 1)))
+        boundaries = np.array([1, settings.apostrophe, settings.hyphen])[joiners]
+        boundaries[:, 0] = 1
+        marks = self._marks(letters)
+        all_marks = marks[np.arange(len(lengths)), lengths]
+        stem_marks = marks[word, ends] / marks[word, start]
+        affixes = self._suffixes(letters)[word, lengths[word] - ends] * prefixes[word, start]
+        affixes *= (allowed * boundaries[word, ends] * boundaries[word, start])[..., None]
+        affixes *= all_marks[word] / stem_marks
+        whole = np.flatnonzero(starts == 0), lengths
+        return Analyses(
+            listed[whole][:, :count] * all_marks,
+            spelt[whole] * all_marks,
+            words,
+            starts,
+            affixes[..., :, None] * (stems * stem_marks)[..., None, :],
+            known / stems,
+        )
+
+    def _suffixes(self, letters: Letters) -> Doubles:
+        """[word, length of suffix, host]"""
+        tables, settings, codes = self.tables, self.settings, letters.backwards()
+        listed = tables.suffixes[beginnings(codes)] / tables.suffixes.totals
+        spelt = ngram_probabilities(
+            tables.suffix_ngrams, codes, settings.suffix_order, settings.suffix_smoothing
+        )
+        return (1 - settings.new_suffixes) * listed + settings.new_suffixes * spelt
+
+    def _marks(self, letters: Letters) -> Doubles:
+        """[word, length, language]: the probability that so many letters are marked as they are."""
+        count = len(self.languages)
+        marked = self.tables.marks[paired(letters.codes, letters.marks)][..., :count]
+        seen = self.tables.marks[letters.codes][..., count:]
+        each = (marked + np.where(letters.marks, 0.2, 10)[..., None]) / (seen + 10)
+        return np.cumprod(np.pad(each, ((0, 0), (1, 0), (0, 0)), constant_values=1), axis=1, dtype=float)
+
+    def new_word_probabilities(self, analyses: Analyses) -> Doubles:
+        """[word, host, donor], for words that the training texts lack."""
+        probabilities = analyses.by_word(analyses.splits.sum(axis=1))
+        own, affixed = np.arange(len(self.languages)), self.settings.affixed
+        probabilities[:, own, own] = affixed * probabilities[:, own, own] + (1 - affixed) * analyses.spelt
+        return probabilities + TINY
+
+    def probabilities(self, analyses: Analyses) -> Doubles:
+        """[word, host, donor]"""
+        probabilities = self.new_word_probabilities(analyses)
+        own, new = np.arange(len(self.languages)), self.settings.new_words
+        probabilities[:, own, own] = new * probabilities[:, own, own] + (1 - new) * analyses.listed
+        return probabilities
+
+    def save(self) -> dict[str, bytes]:
+        description = _StoredWords(
+            languages=list(self.languages), mixing=self.mixing.ravel().tolist(), settings=self.settings
+        )
+        arrays = {
+            key: array
+            for name, table in vars(self.tables).items()
+            for key, array in table.arrays(name).items()
+        }
+        return {DESCRIPTION: json_bytes(description.model_dump()), _TABLES: array_bytes(arrays)}
+
+    @classmethod
+    def load(cls, files: Mapping[str, bytes]) -> Self:
+        description, stored = (
+            _StoredWords.model_validate_json(files[DESCRIPTION]),
+            StoredArrays(files[_TABLES]),
+        )
+        count = len(description.languages)
+        tables = (
+            CountTable.load(
+                stored, table.name, count if table.name in ("suffixes", "prefixes") else 2 * count
+            )
+            for table in fields(WordTables)
+        )
+        mixing = np.reshape(description.mixing, (count, count))
+        return cls(description.languages, WordTables(*tables), mixing, description.settings)
