@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from tagging.samples import SAMPLE, content, labelled
+from tagging.samples import SAMPLE, content, invented_corpus, labelled
 
 import mboe
 from mboe import Document, MboeError
@@ -79,6 +79,24 @@ def test_results_that_were_read_once_do_not_empty_a_file(container, write):
     assert mboe.to_records(mboe.tag_texts([]), "texts") == []
 
 
+def test_scoring_takes_plain_lists():
+    guesses = [["gn"] * len(labels) for labels in LABELS]
+    expected = mboe.score_tags(SAMPLE, list(map(Document.from_words, TOKENS, guesses)))
+    assert expected.language.accuracy == 3 / 24
+    pairs = [list(zip(*text, strict=True)) for text in zip(TOKENS, LABELS, strict=True)]
+    for gold in (pd.Series(LABELS), pairs):
+        assert mboe.score_tags(gold, guesses) == expected
+    assert mboe.score_tags(["gn", "es", "gn", "gn"], np.array(["gn"] * 4)).language.accuracy == 0.75
+
+
+def test_training_takes_plain_lists():
+    corpus = invented_corpus(3, seed=0)
+    pairs = [list(zip(document.words, document.labels, strict=True)) for document in corpus]
+    model = mboe.train_tagger(pairs, dev=content(corpus))
+    assert model.dev_scores.tokens == sum(map(len, pairs))
+    assert content(model.tag(corpus)) == content(mboe.train_tagger(corpus).tag(corpus))
+
+
 def _rows(texts):
     return [(row["token"], row["label"]) for row in mboe.to_records(texts)]
 
@@ -139,6 +157,16 @@ def test_a_text_of_two_tokens_is_read_the_right_way_round(texts):
         (lambda: mboe.to_records((TOKENS, LABELS)), r"zip\(tokens, labels\)"),
         (lambda: mboe.to_records([[["a", "b"], ["gn", "es"]]]), "is not tokens with their labels"),
         (lambda: mboe.to_records(pd.DataFrame({"tokens": TOKENS})), "whole table"),
+        (lambda: mboe.load_tagger().tag("che ru"), "this is one text"),
+        (lambda: mboe.load_tagger().save(None), "`path` must be"),
+        (lambda: mboe.score_tags([["gn", "es", "gn"]], [["gn"]]), "Text 1 of `predicted`: has 1 labels"),
+        (lambda: mboe.score_tags(LABELS, LABELS[:2]), "Text 3 of `gold`: has a text after"),
+        (lambda: mboe.score_tags((TOKENS[0], LABELS[0]), LABELS), "is not tokens with their labels"),
+        (lambda: mboe.score_tags(["a.txt"], ["b.txt"]), "is not tokens with their labels"),
+        (lambda: mboe.score_tags(None, LABELS), "`gold` must be a path or a list of texts, not None"),
+        (lambda: mboe.score_tags([], []), "has no labelled text"),
+        (lambda: mboe.train_tagger(LABELS), "Text 1 of `train` is not tokens with their labels"),
+        (lambda: mboe.train_tagger(SAMPLE, seed="1"), "`seed` must be a whole number"),
         (lambda: Document.from_text(np.nan), "must be a string, not float"),
         (lambda: Document.from_words("che ru"), "lists of strings"),
         (lambda: Document.from_words([1, 2]), "lists of strings"),

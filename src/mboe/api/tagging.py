@@ -24,7 +24,7 @@ from mboe.tagging.io.reading import ReadOptions
 from mboe.tagging.io.records import records
 from mboe.tagging.model import TaggerModel
 from mboe.tagging.text.documents import Document
-from mboe.tagging.text.given import Text, Texts, as_documents
+from mboe.tagging.text.given import Text, Texts
 from mboe.tagging.text.redaction import redact as redacted
 
 PACKAGED_MODEL = PACKAGED_TAGGER
@@ -109,7 +109,7 @@ def tag_texts(
 
     A list of tokens or a Document keeps its own tokens. A gap (None, NaN or NA) gives an empty Document.
     """
-    documents = load_tagger(model, lang=lang).tag(as_documents(texts))
+    documents = load_tagger(model, lang=lang).tag(texts)
     documents = (redacted(document) for document in documents) if redact else documents
     return _Results(documents, len(texts)) if isinstance(texts, Sized) else documents
 

@@ -1,11 +1,12 @@
 """Training a tagger, and scoring its labels."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mboe.api.tagging import PACKAGED_MODEL, packaged_tagger, read_documents
+from mboe.core.arguments import checks_arguments
 from mboe.core.checkpoints import work_folder
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
@@ -15,16 +16,17 @@ from mboe.core.model_folder import check_destination
 from mboe.core.progress import Progress, silent
 from mboe.tagging.evaluation.scoring import TagScores, score
 from mboe.tagging.io.corpus import Corpus
-from mboe.tagging.io.labelled import checked
+from mboe.tagging.io.labelled import LabelledTexts, checked, labelled_documents
 from mboe.tagging.io.reading import ReadOptions
 from mboe.tagging.model import TaggerModel
 from mboe.tagging.tagger import DEFAULT_TAGGER, TrainingData, Words, tagger_class
 from mboe.tagging.text.documents import Document
 
-Labelled = StrPath | Iterable[Document]
+Labelled = StrPath | LabelledTexts
 MAX_TOKENS = 5_000_000  # training holds over a kilobyte for each
 
 
+@checks_arguments
 def train_tagger(
     train: Labelled,
     output: StrPath | None = None,
@@ -53,14 +55,16 @@ def train_tagger(
         check_destination(Path(output))
     language = None if lang is None else find_language(lang)
     reading = ReadOptions(label_key=label_key, sheet=sheet, labelled=True, corrected_only=True)
-    documents = _labelled(train, reading)
+    documents = _labelled(train, "train", reading)
     reading = replace(reading, label_key=_label_key(documents))
     uncorrected = replace(reading, corrected_only=False)
     data = TrainingData(
         documents,
-        dev=() if dev is None else _labelled(dev, reading),
+        dev=() if dev is None else _labelled(dev, "dev", reading),
         unlabelled=list(map(_unlabelled, texts)),
-        model_labelled=() if model_labelled is None else _labelled(model_labelled, uncorrected),
+        model_labelled=()
+        if model_labelled is None
+        else _labelled(model_labelled, "model_labelled", uncorrected),
         learner=learner,
         options=options or {},
     )
@@ -86,21 +90,28 @@ def train_tagger(
     return model
 
 
+@checks_arguments
 def score_tags(
     gold: Labelled, predicted: Labelled, *, against: Labelled | None = None, label_key: str | None = None
 ) -> TagScores:
-    """Score predicted labels; `against` is another system's labels for the same tokens, to compare."""
+    """Score predicted labels; `against` is another system's labels for the same tokens, to compare.
+
+    Each may be a file, documents, or plain lists: of labels, of (token, label) pairs, or (tokens, labels).
+    """
     options = ReadOptions(label_key=label_key, labelled=True)
-    guesses = _labelled(predicted, options)
+    guesses = _labelled(predicted, "predicted", options, need_tokens=False)
     # A tagged CoNLL-U file may still hold gold labels under other keys, so every file is read by its key.
     options = replace(options, label_key=_label_key(guesses) or label_key)
-    return score(_labelled(gold, options), guesses, None if against is None else _labelled(against, options))
+    rival = None if against is None else _labelled(against, "against", options, need_tokens=False)
+    return score(_labelled(gold, "gold", options, need_tokens=False), guesses, rival)
 
 
-def _labelled(given: Labelled, options: ReadOptions) -> list[Document]:
+def _labelled(
+    given: Labelled, name: str, options: ReadOptions, *, need_tokens: bool = True
+) -> list[Document]:
     if isinstance(given, str | os.PathLike):
         return checked(Corpus([given], options, silent).documents(), str(given))
-    return checked(given, Message("tagging.list_of_documents", "The list of documents"))
+    return checked(labelled_documents(given, name, need_tokens=need_tokens), f"`{name}`")
 
 
 def _label_key(documents: Sequence[Document]) -> str | None:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from mboe.core.arguments import checks_arguments
 from mboe.core.files import StrPath
 from mboe.core.model_folder import Manifest, open_model, save_model, trial_run
 from mboe.core.progress import Progress, silent
 from mboe.tagging.tagger import Tagger, TrainingData, TrainingRecord, tagger_class
 from mboe.tagging.text.documents import Document
+from mboe.tagging.text.given import Texts, as_documents
 from mboe.tagging.words import model as word_model
 from mboe.tagging.words.splitter import Splitter
 
@@ -77,13 +79,16 @@ class TaggerModel:
             model.dev_scores = score(data.dev, list(model.tag(data.dev)))
         return model
 
-    def tag(self, texts: Iterable[str | Document], *, keep_labels: bool = False) -> Iterator[Document]:
+    def tag(self, texts: Texts, *, keep_labels: bool = False) -> Iterator[Document]:
         """Label texts as they come, a batch at a time. The documents given are left as they are."""
+        return self._tagged(as_documents(texts), keep_labels)
+
+    def _tagged(self, documents: Iterable[Document], keep_labels: bool) -> Iterator[Document]:
         batch: list[Document] = []
         size = 0
-        for number, text in enumerate(texts, 1):
-            batch.append(Document.from_text(text, str(number)) if isinstance(text, str) else text)
-            size += len(batch[-1].words)
+        for document in documents:
+            batch.append(document)
+            size += len(document.words)
             if size >= _BATCH_TOKENS or len(batch) >= _BATCH_TEXTS:
                 yield from self._tag_batch(batch, keep_labels)
                 batch, size = [], 0
@@ -122,6 +127,7 @@ class TaggerModel:
         """A worker process is sent the model's files, since a tagger holds locks and caches."""
         return self._from_files, (self.manifest, self._files(), self.dev_scores)
 
+    @checks_arguments
     def save(self, path: StrPath, credit: str = "") -> None:
         from mboe.tagging.model_card import model_card
 
@@ -129,6 +135,7 @@ class TaggerModel:
         save_model(Path(path), self.manifest, self._files(), card)
 
     @classmethod
+    @checks_arguments
     def load(cls, path: StrPath) -> Self:
         with open_model(Path(path), TASK) as folder:
             TrainingRecord.model_validate(folder.manifest.settings)

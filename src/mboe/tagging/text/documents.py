@@ -15,11 +15,14 @@ _NOT_LISTS = Message(
 )
 
 
-class Part(NamedTuple):
+class WordPart(NamedTuple):
     """A stretch of a mixed word in one language. The parts, joined, are the word as typed."""
 
     text: str
     language: str
+
+
+Part = WordPart
 
 
 class Token(NamedTuple):
@@ -30,7 +33,7 @@ class Token(NamedTuple):
     language: str
     kind: str | None  # of the span that it is in: per, org, loc, cc or ul
     confidence: float | None  # the probability that the whole label is right; None for a given label
-    parts: Sequence[Part] = ()  # of a mixed word
+    parts: Sequence[WordPart] = ()  # of a mixed word
 
 
 class Phrase(NamedTuple):
@@ -87,7 +90,7 @@ class Document:
     origin: Origin | None = field(default=None, compare=False, repr=False)
     # Metadata, such as a row's other columns, or an utterance's `speaker`, `start` and `end`.
     fields: Mapping[str, object] = field(default_factory=dict, compare=False)
-    parts: Mapping[int, Sequence[Part]] = field(default_factory=dict)  # of each mixed word, by its index
+    parts: Mapping[int, Sequence[WordPart]] = field(default_factory=dict)  # of each mixed word, by its index
     familiar: bool = True  # False if the tagger found that the text is not in its languages
     # The labels as they were before a person corrected the file that the text was read from; else empty.
     original_labels: Sequence[str] = field(default=(), compare=False)
