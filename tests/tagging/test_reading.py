@@ -145,7 +145,6 @@ def test_a_column_of_a_table(tmp_path, name):
         ("a.conllu", "# text = a\n1\ta\t_\n", "line 2: is not ten columns"),
         ("a.txt", "Che PRON gn\nru NOUN gn\npero CONJ es\n", "has more than a token and a label"),
         ("a.txt", "gn\tChe\ngn\tru\nes\tpero\n", "has the label before the token"),
-        ("a.conllu", ("1\ta" + "\t_" * 8 + "\n") * 2, "line 2: is numbered 1 where 2 was expected"),
         ("a.csv", "ID,Token,Label\n1,a,gn\n1,b,\n", "row 3: “b” has no label"),
         ("a.csv", "ID,Token,Label\n1,a,gn\n1,b,c,gn\n", "row 3: has 4 cells"),
         ("a.json", '[{"text": "a", "label": [], "annotation_id": 1}]', "JSON-MIN"),

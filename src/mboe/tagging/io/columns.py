@@ -8,6 +8,7 @@ from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.core.text import shorten
 from mboe.tagging.io.blocks import blocks, one_line, tab_cells, token_document, unquoted
+from mboe.tagging.io.fields import read_comments, token_file_comments
 from mboe.tagging.io.token_table import LABEL, TOKEN
 from mboe.tagging.text.documents import Document, Origin
 from mboe.tagging.text.labels import is_familiar
@@ -135,6 +136,7 @@ def read(lines: Iterable[str], path: str) -> Iterator[Document]:
             ),
         )
     for block in blocks(chain(layout.lines, lines), separator, layout.start + 1):
+        fields = read_comments(line for _, line in block if line[0] == "#" and _is_comment(line))
         block = [(number, line) for number, line in block if line != layout.header and not _is_comment(line)]
         if not block:
             continue
@@ -157,7 +159,9 @@ def read(lines: Iterable[str], path: str) -> Iterator[Document]:
         if layout.label_first:
             words, labels = labels, words
         position += 1
-        yield token_document(words, labels, str(position), origin)
+        document = token_document(words, labels, str(position), origin)
+        document.fields = fields
+        yield document
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -165,4 +169,5 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         separator = separator or (document.origin.separator if document.origin else "\t")
         rows = zip(map(one_line, document.words), document.labels, strict=True)
-        yield "".join([f"{word}{separator}{label}\n" for word, label in rows]) + "\n"
+        body = "".join([f"{word}{separator}{label}\n" for word, label in rows])
+        yield f"{token_file_comments(document)}{body}\n"

@@ -15,8 +15,10 @@ from mboe.core.files import StrPath, is_within
 from mboe.core.messages import Message
 from mboe.core.progress import Progress
 from mboe.core.text import nfc
+from mboe.tagging.io.fields import FILE, FileName
 from mboe.tagging.io.folders import files_in
 from mboe.tagging.io.labelled import respelt
+from mboe.tagging.io.notes import ReadingNotes
 from mboe.tagging.io.reading import STANDARD_INPUT, DocumentReader, ReadOptions
 from mboe.tagging.io.recognition import SUFFIXES
 from mboe.tagging.text.documents import Document
@@ -51,6 +53,12 @@ class Corpus:
         self.name = ", ".join(STANDARD_INPUT if isinstance(i, io.IOBase) else str(i) for i in inputs)
         self._options = replace(options, among_others=len(self._inputs) > 1)
         self._progress = progress
+        self._notes = ReadingNotes()
+
+    @property
+    def notes(self) -> list[Message]:
+        """What to tell the user about the texts that have been read, such as which tiers they came from."""
+        return self._notes.messages()
 
     def check_output(self, output: Path | TextIO) -> None:
         """Fail if writing would destroy an input, or leave a file to be counted as one next time."""
@@ -74,24 +82,39 @@ class Corpus:
                     raise FileError(output, problem)
 
     def documents(self) -> Iterator[Document]:
-        return respelt(self._documents())
+        return respelt(_unless_all_blank(self._documents()))
 
     def _documents(self) -> Iterator[Document]:
         inputs = list(self._inputs.values())
         files = [given for given in inputs if isinstance(given, Path)]
         sizes: dict[object, int] = {file: file.stat().st_size for file in files if _identity(file)}
         done, total = 0, sum(sizes.values()) if len(sizes) == len(inputs) else None
-        names = _short_names(files) if len(inputs) > 1 else None
+        names = _short_names(files)
         for given in inputs:
-            source = DocumentReader(given, self._options)
+            source = DocumentReader(given, self._options, self._notes)
+            name = FileName(names.get(given, "stdin"))
+            name.alone = len(inputs) == 1
+            named = {FILE: name} if given in names or not name.alone else {}
             for position, document in enumerate(source):
                 if position % _TEXTS_BETWEEN_REPORTS == 0:
                     self.format = self.format or source.format
                     self._progress(_TAGGING, done + source.bytes_read, total)
-                if names is not None:
-                    document.id = f"{names.get(given, 'stdin')}/{document.id}"
+                if not name.alone:
+                    document.id = f"{name}/{document.id}"
+                document.fields = {**named, **document.fields}
                 yield document
             done += sizes.get(given, 0)
+
+
+def _unless_all_blank(documents: Iterator[Document]) -> Iterator[Document]:
+    """A table whose cells are all empty has no texts. Among others, a blank text keeps its place."""
+    opening = []
+    for document in documents:
+        opening.append(document)
+        if document.text.strip():
+            yield from opening
+            yield from documents
+            return
 
 
 def _identity(given: Path | io.BufferedIOBase | TextIO) -> tuple[int, int] | None:

@@ -7,6 +7,7 @@ from itertools import count
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.tagging.io.blocks import one_line, tab_cells, token_document, unquoted
+from mboe.tagging.io.fields import parse_comment, read_comments, token_file_comments
 from mboe.tagging.text.documents import Document, Origin
 
 _HEADING = re.compile(r'[ "]*#[^\t]*(?:: .*)?')
@@ -16,6 +17,7 @@ _ROW = re.compile(r'"?\d+"?\t([^\t]+)(?:\t[^\t]*)?')
 
 def recognises(lines: Sequence[str]) -> bool:
     """True even with the wrong separator, so that such a file is refused, not tagged as raw text."""
+    lines = [line for line in lines if not _is_field(line)]
     if _OPENING.match("\n".join(lines[:3])):
         return True
     rows = [line for line in lines if not _HEADING.fullmatch(line)]
@@ -23,19 +25,28 @@ def recognises(lines: Sequence[str]) -> bool:
     return sum(" " not in token for token in tokens) > 0.7 * len(rows)  # not numbered sentences
 
 
+def _is_field(line: str) -> bool:
+    return line.startswith("# ") and ": " not in line.partition("=")[0] and bool(parse_comment(line))
+
+
 def read(lines: Iterable[str], path: str) -> Iterator[Document]:
-    for position, (line, heading, numbers, rows) in enumerate(_texts(lines, path), 1):
+    for position, (line, heading, comments, numbers, rows) in enumerate(_texts(lines, path), 1):
         id, _, text = heading[1:].partition(": ") if heading else (str(position), "", "")
         words, labels = [cells[1] for cells in rows], [cells[2] if len(cells) == 3 else "" for cells in rows]
-        yield token_document(words, labels, id.removesuffix(":"), Origin(path, line, numbers), text)
+        document = token_document(words, labels, id.removesuffix(":"), Origin(path, line, numbers), text)
+        document.fields = read_comments(comments)
+        yield document
 
 
-def _texts(lines: Iterable[str], path: str) -> Iterator[tuple[int, str, list[int], list[list[str]]]]:
-    """Each text's first line, its heading, and its tokens' lines and cells.
+def _texts(
+    lines: Iterable[str], path: str
+) -> Iterator[tuple[int, str, list[str], list[int], list[list[str]]]]:
+    """Each text's first line, its heading, its comments, and its tokens' lines and cells.
 
     A heading or a first number opens a text. Empty lines come and go in a spreadsheet, and mean nothing.
     """
     start, heading = 0, ""
+    comments: list[str] = []
     numbers: list[int] = []
     rows: list[list[str]] = []
     for number, line in enumerate(lines, 1):
@@ -50,19 +61,21 @@ def _texts(lines: Iterable[str], path: str) -> Iterator[tuple[int, str, list[int
             )
             raise FileError(path, problem, line=number)
         if rows and (not is_token or (cells[0] in ("0", "1") and cells[0] <= rows[0][0])):
-            yield start or numbers[0], heading, numbers, rows
-            start, heading, numbers, rows = 0, "", [], []
+            yield start or numbers[0], heading, comments, numbers, rows
+            start, heading, comments, numbers, rows = 0, "", [], [], []
         if is_token:
             numbers.append(number)
             rows.append(cells)
+        elif _is_field(line):
+            comments.append(line)
         else:
             start, heading = number, unquoted(line)
     if rows:
-        yield start or numbers[0], heading, numbers, rows
+        yield start or numbers[0], heading, comments, numbers, rows
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         rows = zip(count(1), map(one_line, document.words), document.labels)
         body = "".join([f"{number}\t{word}\t{label}\n" for number, word, label in rows])
-        yield f"#{one_line(document.id)}: {one_line(document.text)}\n{body}\n"
+        yield f"{token_file_comments(document)}#{one_line(document.id)}: {one_line(document.text)}\n{body}\n"

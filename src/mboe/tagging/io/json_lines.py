@@ -13,10 +13,10 @@ from mboe.core.tables import Column
 from mboe.core.text import listed, shorten
 from mboe.tagging.io.blocks import token_document
 from mboe.tagging.io.tables import text_column
-from mboe.tagging.text.documents import Document, Origin
+from mboe.tagging.text.documents import Document, Origin, Part
 from mboe.tagging.text.labels import parse_label
 
-_WRITTEN_FIELDS = ("text", "tokens", "spans")
+_WRITTEN_FIELDS = ("text", "tokens", "spans", "familiar", "id")
 _FIELDS = (Column("id"), Column("tokens"), Column("labels", ("tags",)))
 
 # What reading raises on JSON of another shape.
@@ -40,6 +40,8 @@ def read(lines: Iterable[str], path: str, column: str | None = None) -> Iterator
 @lru_cache(maxsize=64)
 def _field_names(names: tuple[str, ...], column: str | None) -> list[str | None]:
     """The names of a record's text, id, tokens and labels fields; None for a missing one."""
+    # In a database's export `_id` stands beside `id`, so a plain name comes first.
+    names = tuple(sorted(names, key=lambda name: not name.isalpha()))
     found = (wanted.positions(names) for wanted in (text_column(column), *_FIELDS))
     return [names[places[0]] if places else None for places in found]
 
@@ -56,6 +58,8 @@ def document_of(value: str | dict[str, Any], column: str | None, id: str, origin
         document = _from_tokens(
             record.pop(tokens_name), record.pop(labels_name, None), text or "", id, origin
         )
+        if record.get("familiar") is False:
+            document.familiar = record.pop("familiar")
     elif text_name is None or not isinstance(text, str | None):
         raise origin.error(
             Message(
@@ -85,6 +89,12 @@ def _from_tokens(tokens: list[Any], labels: list[str] | None, text: str, id: str
     document = token_document(
         list(map(str.strip, words)), list(map(str.strip, labels or ())), id, origin, text
     )
+    if confidences:
+        document.parts = {
+            index: parts
+            for index, token in enumerate(tokens)
+            if "parts" in token and (parts := _parts(token))
+        }
     if None not in confidences:
         document.confidences = list(map(float, confidences))
         if not all(0 <= confidence <= 1 for confidence in document.confidences):
@@ -92,6 +102,12 @@ def _from_tokens(tokens: list[Any], labels: list[str] | None, text: str, id: str
                 Message("tagging.confidence_out_of_range", "has a confidence outside 0 to 1. Correct it.")
             )
     return document
+
+
+def _parts(token: dict[str, Any]) -> tuple[Part, ...]:
+    """Parts that no longer make up the token, because a person edited it, are dropped."""
+    parts = tuple(Part(part["text"], str(part.get("language") or "")) for part in token["parts"] or ())
+    return parts if "".join(part.text for part in parts) == token["text"] else ()
 
 
 dumps = json.JSONEncoder(ensure_ascii=False, default=str, check_circular=False).encode
@@ -107,7 +123,10 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         fields: dict[str, object] = {"id": document.id}
         for name, value in document.fields.items():
-            fields[f"original_{name}" if name in _WRITTEN_FIELDS else name] = value
+            clashes = name in _WRITTEN_FIELDS and not (name == "id" and str(value) == document.id)
+            fields[f"original_{name}" if clashes else name] = value
+        if not document.familiar:
+            fields["familiar"] = False
         fields["text"] = document.text
         offsets = document.offsets()
         tokens = [
@@ -120,5 +139,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 strict=False,
             )
         ]
+        for index, parts in document.parts.items():
+            tokens[index] = f'{tokens[index][:-1]}, "parts": {dumps([part._asdict() for part in parts])}}}'
         spans = [phrase._asdict() for phrase in document.spans]
         yield f'{dumps(fields)[:-1]}, "tokens": [{", ".join(tokens)}], "spans": {dumps(spans)}}}\n'

@@ -13,6 +13,7 @@ from mboe.core.streams import open_bytes, read_lines
 from mboe.core.tables.sheets import WORKBOOK_SIGNATURES
 from mboe.core.text import listed, shorten
 from mboe.tagging.io import columns, conllu, gua_spa, json_lines, label_studio, tables, word_processor
+from mboe.tagging.io.notes import ReadingNotes
 from mboe.tagging.io.recognition import (
     INPUT_FORMATS,
     NOT_TEXT_SUFFIXES,
@@ -34,13 +35,14 @@ class ReadOptions:
     label_key: str | None = None
     labelled: bool = False  # the file should have labels, which settles a doubtful format
     corrected_only: bool = False  # leave out what Label Studio only predicted
-    among_others: bool = False  # the file is one of several, so `column` may be meant for the others
+    among_others: bool = False  # the file is one of several, so `column` and `tiers` may be for the others
+    tiers: tuple[str, ...] = ()  # of a transcript; by default, those that hold speech
 
 
 class DocumentReader:
     """An open file or stream, whose documents are read once, on demand."""
 
-    def __init__(self, given: Path | io.BufferedIOBase, options: ReadOptions) -> None:
+    def __init__(self, given: Path | io.BufferedIOBase, options: ReadOptions, notes: ReadingNotes) -> None:
         if options.format not in (None, *INPUT_FORMATS):
             raise MboeError(
                 Message(
@@ -52,7 +54,7 @@ class DocumentReader:
             )
         self._path = given if isinstance(given, Path) else None
         self.name = str(self._path) if self._path else STANDARD_INPUT
-        self._options = options
+        self._options, self._notes = options, notes
         suffix = self._path.suffix.lower() if self._path else ""
         if suffix in NOT_TEXT_SUFFIXES and options.format is None:
             raise FileError(
@@ -107,7 +109,7 @@ class DocumentReader:
             case "columns":
                 return columns.read(lines, name)
             case "conllu":
-                return conllu.read(lines, name, options.label_key)
+                return conllu.read(lines, name, options.label_key, self._notes)
             case "jsonl":
                 return json_lines.read(lines, name, options.column)
             case "label-studio":

@@ -9,7 +9,7 @@ from mboe.core.files import atomic_path, check_writable
 from mboe.core.messages import Message
 from mboe.core.tables import check_table_name, delimited_text, write_table
 from mboe.core.text import listed, shorten
-from mboe.tagging.io import columns, conllu, gua_spa, json_lines, label_studio, terminal, token_table
+from mboe.tagging.io import columns, conllu_writing, gua_spa, json_lines, label_studio, terminal, token_table
 from mboe.tagging.io.recognition import NOT_TEXT_SUFFIXES, TABLE_SUFFIXES, TOKEN_FORMATS, WORD_SUFFIXES
 from mboe.tagging.text.documents import Document
 
@@ -25,7 +25,7 @@ _WRITERS: dict[str, Callable[[Iterable[Document]], Iterator[str]]] = {
     "text": terminal.write,
     "gua-spa": gua_spa.write,
     "columns": columns.write,
-    "conllu": conllu.write,
+    "conllu": conllu_writing.write,
     "jsonl": json_lines.write,
     "label-studio": label_studio.write,
     "html": _html,
@@ -100,6 +100,8 @@ def write(documents: Iterable[Document], output: Path | TextIO, format: str, col
     if format not in _KEEPS_EMPTY_TEXTS:
         documents = (document for document in documents if document.words)
     if not isinstance(output, Path):
+        if format == "conllu":
+            documents = conllu_writing.with_unique_ids(documents)
         output.writelines(
             terminal.write(documents, colour) if format == "text" else _WRITERS[format](documents)
         )

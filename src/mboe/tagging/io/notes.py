@@ -1,0 +1,46 @@
+"""What the readers have to tell the user about the files of one run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from mboe.core.messages import Message
+from mboe.core.text import listed, shorten
+from mboe.tagging.io.blocks import one_line
+
+_MOST_NAMES, _MOST_REMARKS = 20, 10
+
+
+@dataclass
+class ReadingNotes:
+    remarks: list[Message] = field(default_factory=list)
+    # Tiers' names, as ordered sets.
+    read: dict[str, None] = field(default_factory=dict)
+    unread: dict[str, None] = field(default_factory=dict)
+
+    def add_tiers(self, read: Iterable[str], unread: Iterable[str]) -> None:
+        self.read.update(dict.fromkeys(read))
+        self.unread.update(dict.fromkeys(unread))
+
+    def messages(self) -> list[Message]:
+        messages = []
+        if self.read:
+            messages.append(Message("tiers.read", "Tiers read: {tiers}.", tiers=quoted(self.read)))
+        if self.unread:
+            messages.append(
+                Message(
+                    "tiers.unread",
+                    "Tiers not read: {tiers}. To choose others, name each with {option:tier}.",
+                    tiers=quoted(self.unread),
+                )
+            )
+        messages += self.remarks[:_MOST_REMARKS]
+        if rest := self.remarks[_MOST_REMARKS:]:
+            messages.append(Message("tagging.more_notes", "Notes not shown: {count:,}.", count=len(rest)))
+        return messages
+
+
+def quoted(names: Iterable[str]) -> str:
+    shown = [f"“{shorten(one_line(name))}”" for name in names]
+    if rest := shown[_MOST_NAMES:]:
+        shown[_MOST_NAMES:] = [Message("tiers.more", "{count:,} more", count=len(rest))]
+    return listed(shown)
