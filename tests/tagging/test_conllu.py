@@ -10,7 +10,7 @@ import mboe
 from mboe.core.progress import silent
 from mboe.tagging.io.corpus import Corpus
 from mboe.tagging.io.reading import ReadOptions
-from mboe.tagging.text.documents import Part
+from mboe.tagging.text.documents import WordPart
 
 TREEBANK = """\
 # newdoc id = feria
@@ -54,7 +54,7 @@ def test_comments_are_fields_and_the_switch_point_gives_parts(write):
         "original_text": "Ohóta  al showpe.",
     }
     assert found.text.endswith("a el Showpe.")
-    assert found.parts == {3: (Part("Show", ""), Part("pe", ""))}
+    assert found.parts == {3: (WordPart("Show", ""), WordPart("pe", ""))}
 
 
 def test_new_labels_replace_the_old_ones_and_nothing_else(write):

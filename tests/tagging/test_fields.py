@@ -9,7 +9,7 @@ from tagging.samples import SAMPLE, content, labelled
 
 import mboe
 from mboe import MboeError
-from mboe.tagging.text.documents import Part
+from mboe.tagging.text.documents import WordPart
 
 FIELDS = {"file": "a.eaf", "speaker": "Ña Ana: 2 = dos", "start": 1.5, "Año de grabación": "007"}
 
@@ -29,7 +29,7 @@ def test_fields_are_read_back(tmp_path, format):
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.conllu"])
 def test_parts_and_familiarity_are_read_back(tmp_path, name):
-    parts = {1: (Part("ndo", "gn"), Part("entendé", "es"), Part("i", "gn"))}
+    parts = {1: (WordPart("ndo", "gn"), WordPart("entendé", "es"), WordPart("i", "gn"))}
     given = replace(labelled("Che/gn ndoentendéi/mix"), parts=parts, familiar=False)
     mboe.write_documents([given, SAMPLE[0]], tmp_path / name)
     found = list(mboe.read_documents(tmp_path / name))

@@ -12,7 +12,7 @@ from mboe.core.text import listed
 from mboe.tagging.io.blocks import Block, blocks
 from mboe.tagging.io.fields import read_comments
 from mboe.tagging.io.notes import ReadingNotes
-from mboe.tagging.text.documents import Document, Origin, Part
+from mboe.tagging.text.documents import Document, Origin, WordPart
 from mboe.tagging.text.labels import NAME, OTHER, parse_label
 
 CLASS_KEY, CODE_KEY, CONFIDENCE_KEY = "CSID", "Lang", "Confidence"
@@ -149,7 +149,7 @@ def _document(words: list[str], miscs: Sequence[Misc], fields: dict[str, object]
     return document
 
 
-def parts_of(word: str, misc: Misc) -> tuple[Part, ...]:
+def parts_of(word: str, misc: Misc) -> tuple[WordPart, ...]:
     """The word as typed, cut where CSPoint cuts it. Treebanks give no language for a part."""
     *leading, _ = misc.parts.split(BOUNDARY)
     cuts = [0, *accumulate(map(len, leading)), len(word)]
@@ -158,7 +158,7 @@ def parts_of(word: str, misc: Misc) -> tuple[Part, ...]:
     languages = misc.part_languages.split(BOUNDARY)
     if len(languages) != len(cuts) - 1:
         languages = [""] * (len(cuts) - 1)
-    return tuple(map(Part, (word[start:end] for start, end in pairwise(cuts)), languages))
+    return tuple(map(WordPart, (word[start:end] for start, end in pairwise(cuts)), languages))
 
 
 def attributes(misc: str) -> dict[str, str]:

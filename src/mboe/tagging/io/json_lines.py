@@ -13,7 +13,7 @@ from mboe.core.tables import Column
 from mboe.core.text import listed, shorten
 from mboe.tagging.io.blocks import token_document
 from mboe.tagging.io.tables import text_column
-from mboe.tagging.text.documents import Document, Origin, Part
+from mboe.tagging.text.documents import Document, Origin, WordPart
 from mboe.tagging.text.labels import parse_label
 
 _WRITTEN_FIELDS = ("text", "tokens", "spans", "familiar", "id")
@@ -104,9 +104,9 @@ def _from_tokens(tokens: list[Any], labels: list[str] | None, text: str, id: str
     return document
 
 
-def _parts(token: dict[str, Any]) -> tuple[Part, ...]:
+def _parts(token: dict[str, Any]) -> tuple[WordPart, ...]:
     """Parts that no longer make up the token, because a person edited it, are dropped."""
-    parts = tuple(Part(part["text"], str(part.get("language") or "")) for part in token["parts"] or ())
+    parts = tuple(WordPart(part["text"], str(part.get("language") or "")) for part in token["parts"] or ())
     return parts if "".join(part.text for part in parts) == token["text"] else ()
 
 
