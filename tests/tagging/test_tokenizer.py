@@ -4,8 +4,9 @@ from hypothesis import given
 from tagging.samples import texts
 
 import mboe
-from mboe.core.text import APOSTROPHES, nfd
-from mboe.tagging.text.tokenizer import _TOKEN, tokenize
+from mboe.core.alphabet import APOSTROPHES, Alphabet
+from mboe.core.text import nfd
+from mboe.tagging.text.tokenizer import _usual, tokenize
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,16 @@ from mboe.tagging.text.tokenizer import _TOKEN, tokenize
         ("Dra. Ana oho EE.UU. gotyo", "Dra. Ana oho EE.UU. gotyo"),
         ("he'i 'che ru' chupe", "he'i ' che ru ' chupe"),
         ("Ye' shkë̠́ ma’.", "Ye' shkë̠́ ma’ ."),
+        ("'ima ha 'ona", "'ima ha 'ona"),
+        ("'ima he'i ‘aha’ ha ie' 'oho'", "'ima he'i ‘ aha ’ ha ie' ' oho '"),
+        ("he'i '¿mba'épa?' ha ma' ou", "he'i ' ¿ mba'épa ? ' ha ma' ou"),
+        ("ʻōlelo ha ye' oho", "ʻōlelo ha ye' oho"),
+        ("amig@s, niñ@ ha tod@s.Upéi hola@ana", "amig@s , niñ@ ha tod@s . Upéi hola @ana"),
+        ("ro\u200bhay\u2060hu mba\u00ad'e\u200e", "ro\u200bhay\u2060hu mba\u00ad'e"),
+        ("mbo'e\u00ad\nhára ou", "mbo'e\u00ad\nhára ou"),
+        ("ni꞉ ta˥˩ ka²³ mi7a ᓂᐹ᙮", "ni꞉ ta˥˩ ka²³ mi7a ᓂᐹ ᙮"),
+        ("ko&#x27;a&#771;ga&nbsp;ha&amp;quot; R&D;", "ko&#x27;a&#771;ga &nbsp; ha &amp;quot; R & D ;"),
+        ("oho.Pe mitã ejemplo.es.Upéi abc.com.py-pe", "oho . Pe mitã ejemplo.es . Upéi abc.com.py-pe"),
         ("hag~ua ñe'^e", "hag~ua ñe'^e"),
         ("\ufeffche\u00a0ru\u200b \t", "che ru"),
     ],
@@ -36,6 +47,19 @@ def test_every_apostrophe_splits_alike(mark):
     assert tokenize("he'i 'aguije', ha".replace("'", mark)) == [f"he{mark}i", mark, "aguije", mark, ",", "ha"]
 
 
+@pytest.mark.parametrize(
+    ("letters", "text", "tokens"),
+    [
+        (":", "roke: ka:ti, 10:30 : no", "roke: ka:ti , 10:30 : no"),
+        ("?", "?ana ma?a ti?.", "?ana ma?a ti? ."),
+        ("@", "k@tami s@ @ana ana@example.org", "k@tami s@ @ana ana@example.org"),
+        ("'", "'ima kai ona'", "'ima kai ona'"),
+    ],
+)
+def test_an_alphabet_keeps_its_signs_in_words(letters, text, tokens):
+    assert tokenize(text, Alphabet(letters)) == tokens.split(" ")
+
+
 @given(texts)
 def test_offsets_slice_the_untouched_text_and_skip_nothing_visible(text):
     document = mboe.Document.from_text(text)
@@ -45,7 +69,7 @@ def test_offsets_slice_the_untouched_text_and_skip_nothing_visible(text):
 
 @given(texts)
 def test_shortcuts_agree_with_the_pattern(text):
-    assert tokenize(text) == _TOKEN.findall(text)
+    assert tokenize(text) == _usual.whole(text)
 
 
 def test_reproduces_the_corpus_tokens(data):

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Collection, Iterator, Sequence, Sized
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
@@ -25,6 +26,7 @@ from mboe.tagging.io.records import records
 from mboe.tagging.model import TaggerModel
 from mboe.tagging.text.documents import Document
 from mboe.tagging.text.given import Text, Texts
+from mboe.tagging.text.redaction import anonymous
 from mboe.tagging.text.redaction import redact as redacted
 
 PACKAGED_MODEL = PACKAGED_TAGGER
@@ -109,8 +111,10 @@ def tag_texts(
 
     A list of tokens or a Document keeps its own tokens. A gap (None, NaN or NA) gives an empty Document.
     """
-    documents = load_tagger(model, lang=lang).tag(texts)
-    documents = (redacted(document) for document in documents) if redact else documents
+    loaded = load_tagger(model, lang=lang)
+    documents = loaded.tag(texts)
+    if redact:
+        documents = anonymous(copy(redacted(document, loaded.alphabet)) for document in documents)
     return _Results(documents, len(texts)) if isinstance(texts, Sized) else documents
 
 
@@ -185,7 +189,7 @@ def tag_file(
     file = target if isinstance(target, Path) else None
     if file and isinstance(model, str | os.PathLike):
         refuse_to_overwrite(file, Path(model))
-    documents = corpus.documents()
+    documents = anonymous(corpus.documents()) if redact else corpus.documents()
     first = next(documents, None)
     if first is None:
         raise FileError(
@@ -200,7 +204,7 @@ def tag_file(
         summary.texts += 1
         summary.tokens += len(document.words)
         summary.labels.update(document.labels)
-        return redacted(document) if redact else document
+        return redacted(document, loaded.alphabet) if redact else document
 
     tagged = loaded.tag(chain([first], documents), keep_labels=keep_labels)
     writing.write(map(counted, tagged), target, summary.format, colour)

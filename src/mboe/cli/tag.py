@@ -57,7 +57,7 @@ def tag(
         bool, Option("--keep-labels", help="Keep the labels that a file has: convert it, or report on it.")
     ] = False,
     redact: Annotated[
-        bool, Option("--redact", help="Hide @handles and e-mail and web addresses, and drop other columns.")
+        bool, Option("--redact", help="Hide addresses, @handles, telephone numbers, ids and speakers' names.")
     ] = False,
 ) -> None:
     """Mark each word's language, the names, and Spanish code changes and loans."""

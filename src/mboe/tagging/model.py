@@ -2,14 +2,17 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from mboe.core.alphabet import Alphabet
 from mboe.core.arguments import checks_arguments
 from mboe.core.files import StrPath
 from mboe.core.model_folder import Manifest, open_model, save_model, trial_run
 from mboe.core.progress import Progress, silent
+from mboe.tagging.prose import predict_prose
 from mboe.tagging.tagger import Tagger, TrainingData, TrainingRecord, tagger_class
 from mboe.tagging.text.documents import Document
 from mboe.tagging.text.given import Texts, as_documents
@@ -40,6 +43,11 @@ class TaggerModel:
         """The CoNLL-U key that it was trained on."""
         return TrainingRecord.model_validate(self.manifest.settings).label_key
 
+    @cached_property
+    def alphabet(self) -> Alphabet:
+        """The one that raw text is tokenized by."""
+        return TrainingRecord.model_validate(self.manifest.settings).alphabet
+
     @classmethod
     def train(
         cls,
@@ -65,6 +73,7 @@ class TaggerModel:
             settings={
                 **tagger.settings,
                 "label_key": origin.label_key if origin else None,
+                "alphabet": asdict(data.spelling.alphabet),
                 "texts": len(data.train),
                 "tokens": sum(len(document.words) for document in data.train),
                 "model_labelled_tokens": sum(len(document.words) for document in data.model_labelled),
@@ -95,7 +104,7 @@ class TaggerModel:
         yield from self._tag_batch(batch, keep_labels)
 
     def _tag_batch(self, batch: Sequence[Document], keep_labels: bool) -> list[Document]:
-        results = self.tagger.predict([() if keep_labels and d.labels else d.words for d in batch])
+        results = predict_prose(self.tagger, [() if keep_labels and d.labels else d.words for d in batch])
         tagged = [
             Document(d.text, d.words, labels, confidences, d.id, d.origin, d.fields, familiar=familiar)
             if labels

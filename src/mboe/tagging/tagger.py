@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, JsonValue, NonNegativeInt
 
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 from mboe.core.errors import MboeError
 from mboe.core.extras import import_learner
 from mboe.core.messages import Message
@@ -27,6 +28,7 @@ class TrainingRecord(BaseModel):
     tokens: NonNegativeInt
     model_labelled_tokens: NonNegativeInt = 0
     label_key: str | None = None  # the CoNLL-U key that held the labels
+    alphabet: Alphabet = DEFAULT_ALPHABET
     continued: bool = False  # see CONTINUED
     encoder: str | None = None
 

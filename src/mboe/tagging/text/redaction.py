@@ -1,16 +1,154 @@
-"""Output without the addresses that identify people."""
+"""Output without the addresses, numbers and ids that lead back to a person or a post."""
 
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
-from mboe.tagging.text.addresses import hide_addresses
-from mboe.tagging.text.documents import Document
+import regex
+
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
+from mboe.core.text import loose
+from mboe.tagging.text.addresses import HANDLE_PLACEHOLDER, find_addresses
+from mboe.tagging.text.documents import Document, Origin
+from mboe.tagging.text.escapes import shown
+from mboe.tagging.text.labels import well_formed
+from mboe.tagging.text.markup import markup_pattern, without_details
+from mboe.tagging.text.telephones import PHONE_PLACEHOLDER, find_telephones
+
+_SPEAKERS = ("speaker", "sender", "hablante", "remitente")
+_TIMES = ("start", "end")  # in a recording
+_LONGEST_RECORDING = 1e6  # in seconds; a greater number is the moment of a post
+_DOT = r"(?:\.| ?[\[(](?:dot|punto|\.)[\])] ?| (?:dot|punto) )"
+_SPELLED_OUT = (
+    rf"(?<![\w.+-])[\w.+-]{{1,64}}+(?: ?[\[(](?:at|arroba|@)[\])] ?| arroba | @ )[\w-]++(?:{_DOT}[\w-]++)++"
+)
+# WhatsApp puts a mentioned person's name, spaces and all, between directional isolates.
+_MENTION = r"@\u2068[^\u2068\u2069]{1,100}+\u2069"
+_MAY_IDENTIFY = regex.compile(r"[@＠<\[\](]|[.:/]\S|\d|(?i:arroba)")
 
 
-def redact(document: Document) -> Document:
-    """The other columns and fields that came with the text may name people too, so they are left out."""
-    words = list(map(hide_addresses, document.words))
-    text = document.text
-    if words != document.words:
-        text = "".join([gap + word for gap, word in zip(document.gaps(), [*words, ""], strict=True)])
-    origin = document.origin and replace(document.origin, conllu_lines=())
-    return replace(document, text=text, words=words, id=hide_addresses(document.id), origin=origin, fields={})
+class _Replacement(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def anonymous(documents: Iterable[Document], keep: str | Iterable[str] = ()) -> Iterator[Document]:
+    """Running numbers for ids, and pseudonyms for speakers and for the values of the fields to `keep`.
+
+    The other fields that came with a text may name people too, so they are left out. Each document is
+    changed in place, and is not tokenized.
+    """
+    kept = {*_SPEAKERS, *map(loose, [keep] if isinstance(keep, str) else keep)}
+    is_kept = cache(lambda name: loose(name) in kept)
+    numbers: dict[str, dict[str, int]] = defaultdict(dict)
+    for position, document in enumerate(documents, 1):
+        fields: dict[str, object] = {}
+        for name, value in document.fields.items():
+            if name in _TIMES and isinstance(value, float) and value < _LONGEST_RECORDING:
+                fields[name] = value
+            elif is_kept(name) and value not in (None, ""):
+                fields[name] = f"{name} {numbers[name].setdefault(str(value), len(numbers[name]) + 1)}"
+        document.id, document.fields, document.origin = str(position), fields, _bare(document.origin)
+        yield document
+
+
+def _bare(origin: Origin | None) -> Origin | None:
+    """Without what a reader kept of the file in order to write it back."""
+    return origin and Origin(
+        origin.path,
+        origin.line,
+        origin.token_lines,
+        origin.separator,
+        label_key=origin.label_key,
+        in_table=origin.in_table,
+    )
+
+
+def redact(document: Document, alphabet: Alphabet = DEFAULT_ALPHABET) -> Document:
+    """The text with placeholders. The tokens of one address or number become one, with the first's label."""
+    if not (hidden := _replacements(document.text, alphabet)):
+        return document
+    text, offsets = document.text, document.offsets()
+    firsts = _first_tokens(offsets, hidden)
+    words = [
+        _replaced(text, offsets[first][0], offsets[after - 1][1], hidden)
+        for first, after in zip(firsts, [*firsts[1:], len(offsets)], strict=True)
+    ]
+    return replace(
+        document,
+        text=_replaced(text, 0, len(text), hidden),
+        words=words,
+        labels=document.labels and well_formed([document.labels[at] for at in firsts]),
+        original_labels=document.original_labels and [document.original_labels[at] for at in firsts],
+        confidences=document.confidences and [document.confidences[at] for at in firsts],
+        parts={
+            new: document.parts[old]
+            for new, old in enumerate(firsts)
+            if old in document.parts and words[new] == document.words[old]
+        },
+    )
+
+
+def _replacements(text: str, alphabet: Alphabet) -> list[_Replacement]:
+    """In order. Those that overlap are joined, under the first one's placeholder."""
+    if not _MAY_IDENTIFY.search(text):
+        return []
+    seen = shown(text, alphabet)
+    found = [
+        *(_Replacement(*match.span(), HANDLE_PLACEHOLDER) for match in regex.finditer(_MENTION, text)),
+        *(
+            _Replacement(*seen.given(start, end), new)
+            for start, end, new in _identifying(seen.text, alphabet)
+        ),
+    ]
+    joined: list[_Replacement] = []
+    for replacement in sorted(found, key=lambda found: (found.start, -found.end)):
+        if joined and replacement.start < joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, replacement.end))
+        else:
+            joined.append(replacement)
+    return joined
+
+
+def _identifying(text: str, alphabet: Alphabet) -> Iterator[_Replacement]:
+    done = 0
+    for markup in (*markup_pattern().finditer(text), None):
+        start, end = markup.span() if markup else (len(text), len(text))
+        for first, after, new in _in_prose(text[done:start], alphabet):
+            yield _Replacement(done + first, done + after, new)
+        if markup and (bare := without_details(markup)) != markup[0]:
+            yield _Replacement(start, end, bare)
+        done = end
+
+
+def _in_prose(text: str, alphabet: Alphabet) -> Iterator[_Replacement]:
+    for address in find_addresses(text, alphabet):
+        yield _Replacement(address.start, address.end, address.placeholder)
+    for match in regex.finditer(_SPELLED_OUT, text, regex.IGNORECASE):
+        yield _Replacement(*match.span(), HANDLE_PLACEHOLDER)
+    for start, end in find_telephones(text):
+        yield _Replacement(start, end, PHONE_PLACEHOLDER)
+
+
+def _first_tokens(offsets: Sequence[tuple[int, int]], hidden: Sequence[_Replacement]) -> list[int]:
+    """The tokens that do not start in the middle of a replacement that an earlier token is in."""
+    ends = [replacement.end for replacement in hidden]
+    firsts = []
+    for at, (start, _) in enumerate(offsets):
+        following = bisect_right(ends, start)
+        if at == 0 or following == len(hidden) or hidden[following].start >= offsets[at - 1][1]:
+            firsts.append(at)
+    return firsts
+
+
+def _replaced(text: str, start: int, end: int, hidden: Sequence[_Replacement]) -> str:
+    pieces = []
+    at = bisect_right(hidden, start, key=lambda replacement: replacement.end)
+    while at < len(hidden) and hidden[at].start < end:
+        pieces += [text[start : hidden[at].start], hidden[at].text]
+        start, at = hidden[at].end, at + 1
+    return "".join(pieces) + text[start:end]
