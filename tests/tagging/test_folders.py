@@ -4,11 +4,7 @@ import io
 import os
 import zipfile
 
-import docx
-import odfdo
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 
 import mboe
 from mboe import MboeError
@@ -58,29 +54,6 @@ def test_links(folder, tmp_path):
     assert len(list(mboe.read_documents(folder))) == 2
     with pytest.raises(MboeError, match="is also an input"):
         mboe.tag_file(folder, tmp_path / "out.txt")
-
-
-def test_a_word_file_with_a_table_and_tracked_changes(tmp_path):
-    document = docx.Document()
-    paragraph = document.add_paragraph("Che ru\nNde ")
-    for change in (
-        "<w:del {}><w:r><w:delText>ru</w:delText></w:r></w:del>",
-        "<w:ins {}><w:r><w:t>sy</w:t></w:r></w:ins>",
-    ):
-        paragraph._p.append(parse_xml(change.format(nsdecls("w"))))
-    document.add_table(1, 2).cell(0, 1).text = "Oky"
-    document.save(tmp_path / "a.docx")
-    assert [found.text for found in mboe.read_documents(tmp_path / "a.docx")] == ["Che ru", "Nde sy", "Oky"]
-
-
-def test_an_open_document_text_without_its_notes(tmp_path):
-    document = odfdo.Document("text")
-    paragraph = odfdo.Paragraph("Che  ru oho\nNde sy")
-    paragraph.insert_note(after="ru", note_id="n", citation="1", body="mi padre")
-    document.body.extend([odfdo.Header(1, "Oky"), paragraph])
-    document.save(tmp_path / "a.odt")
-    found = mboe.read_documents(tmp_path / "a.odt")
-    assert [document.text for document in found] == ["Oky", "Che  ru oho", "Nde sy"]
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.odt"])

@@ -4,6 +4,7 @@ import pytest
 from tagging.samples import SAMPLE, invented_corpus
 
 import mboe
+from mboe.cli.tag import expanded
 
 
 def test_tags_a_text_with_a_legend(run_mboe):
@@ -61,6 +62,14 @@ def test_a_packaged_tagger_is_chosen_by_any_name_of_its_language():
         mboe.tag("jallalla", lang="ay")
     with pytest.raises(mboe.MboeError, match="Give only one"):
         mboe.tag("che", lang="gn", model=mboe.load_tagger())
+
+
+def test_patterns_are_expanded_for_shells_that_do_not(write, tmp_path, monkeypatch):
+    for name in ("[1]/b.eaf", "[1]/a.eaf", "c.txt"):
+        write(name, "")
+    monkeypatch.chdir(tmp_path)
+    found = [name.replace("\\", "/") for name in expanded(["[1]/*.eaf", "*.cha", "*", "¿Mba'e?"])]
+    assert found == ["[1]/a.eaf", "[1]/b.eaf", "*.cha", "*", "¿Mba'e?"]
 
 
 def test_a_late_error_leaves_the_earlier_output_whole(write):

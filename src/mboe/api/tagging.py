@@ -44,6 +44,7 @@ class TaggingSummary:
     tokens: int = 0
     labels: set[str] = field(default_factory=set)
     passed_over: Sequence[Path] = ()  # what the folders held that mboe does not read
+    notes: Sequence[str] = ()  # what the readers chose or left out, such as tiers
 
 
 class _Results(Iterator[Document]):
@@ -125,10 +126,13 @@ def read_documents(
     format: str | None = None,
     column: str | None = None,
     sheet: str | None = None,
+    tier: str | Sequence[str] | None = None,
     label_key: str | None = None,
 ) -> Iterator[Document]:
     """The texts of a file or folder, with their labels if they have any."""
-    return Corpus([path], ReadOptions(format, column, sheet, label_key), silent).documents()
+    return Corpus(
+        [path], ReadOptions(format, column, sheet, label_key, tiers=_names(tier)), silent
+    ).documents()
 
 
 @checks_arguments
@@ -166,6 +170,7 @@ def tag_file(
     input_format: str | None = None,
     column: str | None = None,
     sheet: str | None = None,
+    tier: str | Sequence[str] | None = None,
     label_key: str | None = None,
     keep_labels: bool = False,
     redact: bool = False,
@@ -178,7 +183,11 @@ def tag_file(
     """
     loaded, target = load_tagger(model, lang=lang), _target(guarded(sys.stdout) if output is None else output)
     options = ReadOptions(
-        input_format, column, sheet, label_key or (None if keep_labels else loaded.label_key)
+        input_format,
+        column,
+        sheet,
+        label_key or (None if keep_labels else loaded.label_key),
+        tiers=_names(tier),
     )
     corpus = Corpus(
         [inputs] if isinstance(inputs, str | os.PathLike | io.BufferedIOBase) else list(inputs),
@@ -208,6 +217,7 @@ def tag_file(
 
     tagged = loaded.tag(chain([first], documents), keep_labels=keep_labels)
     writing.write(map(counted, tagged), target, summary.format, colour)
+    summary.notes = corpus.notes
     return summary
 
 
@@ -217,6 +227,10 @@ def label_studio_interface(
 ) -> str:
     """The labelling interface to give Label Studio for a tagger's labels, and any other `labels`."""
     return label_studio.interface([*load_tagger(model, lang=lang).labels, *sorted(labels)])
+
+
+def _names(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return () if given is None else (given,) if isinstance(given, str) else tuple(given)
 
 
 def _target(output: StrPath | TextIO) -> Path | TextIO:

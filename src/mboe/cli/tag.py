@@ -1,3 +1,4 @@
+import glob
 import io
 import os
 import re
@@ -12,19 +13,24 @@ from typer import Argument, Option
 import mboe
 from mboe.cli.console import progress_bar, say
 from mboe.cli.options import ModelFolder, Sheet
-from mboe.cli.tagging_options import LabelKey
+from mboe.cli.tagging_options import LabelKey, Tier
 from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
 from mboe.core.progress import silent
 
 _FILE_NAME = re.compile(
-    r"(?!.*(?:https?://|www\.))(.+\.(txt|[ct]sv|xlsx?|od[st]|jsonl?|conllu?|docx?|pdf)|\S+[/\\]|\.{0,2}/\S+)",
+    r"(?!.*(?:https?://|www\.))"
+    r"(.+\.(txt|[ct]sv|xlsx?|od[st]|jsonl?|conllu?|docx?|pdf|eaf|cha|textgrid|flextext|srt|vtt)"
+    r"|\S+[/\\]|\.{0,2}/\S+)",
     re.I,
 )
 _EXAMPLE = 'mboe tag "Che aha al centro"'
 _MOST_NAMED = 10
-_OUTPUTS = "text, gua-spa, columns, conllu, jsonl, label-studio, table or html"
-_INPUTS = "text, gua-spa, columns, conllu, jsonl, label-studio or table"
+_OUTPUTS = "text, gua-spa, columns, conllu, jsonl, label-studio, table, elan or html"
+_INPUTS = (
+    "text, gua-spa, columns, conllu, jsonl, label-studio, table, elan, chat, textgrid, flextext, srt, vtt "
+    "or whatsapp"
+)
 
 
 def tag(
@@ -43,7 +49,7 @@ def tag(
             "--output",
             "-o",
             metavar="OUT",
-            help="A .txt, .conllu, .jsonl, .json (Label Studio), .xlsx or .html (report) file to write.",
+            help="A .txt, .conllu, .jsonl, .json (Label Studio), .xlsx, .eaf or .html (report) file.",
         ),
     ] = None,
     format: Annotated[str | None, Option("--format", metavar="NAME", help=f"Write {_OUTPUTS}.")] = None,
@@ -52,6 +58,7 @@ def tag(
         str | None, Option(metavar="NAME", help="The table column or JSON field that holds the texts.")
     ] = None,
     sheet: Sheet = None,
+    tier: Tier = None,
     label_key: LabelKey = None,
     keep_labels: Annotated[
         bool, Option("--keep-labels", help="Keep the labels that a file has: convert it, or report on it.")
@@ -65,10 +72,12 @@ def tag(
     from mboe.tagging.io.writing import output_format
 
     arguments = text_or_files or ["-"]
+    if sys.platform == "win32":
+        arguments = expanded(arguments)
     output = None if output == Path("-") else output
     to_screen = output is None and sys.stdout.isatty()
     colour = to_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    file_options = any([input_format, column, sheet, label_key, keep_labels])
+    file_options = any([input_format, column, sheet, tier, label_key, keep_labels])
     labels: set[str] = set()
     if text := _text_of(arguments, file_options, to_file=output is not None):
         if output and model:
@@ -86,6 +95,7 @@ def tag(
                 input_format=input_format,
                 column=column,
                 sheet=sheet,
+                tier=tier,
                 label_key=label_key,
                 keep_labels=keep_labels,
                 redact=redact,
@@ -93,12 +103,24 @@ def tag(
                 progress=progress,
             )
         labels = summary.labels
+        for note in summary.notes:
+            say(note)
         if output:
             say(f"Wrote {summary.tokens:,} tokens of {summary.texts:,} texts to {output}.")
         _name_passed_over(summary.passed_over)
     if output_format(format, output) == "label-studio":
         say("In Label Studio, paste this under Labeling Interface, Code:")
         say(mboe.label_studio_interface(model, lang=lang, labels=labels))
+
+
+def expanded(arguments: list[str]) -> list[str]:
+    """Patterns such as *.eaf, replaced by the files that match. Windows' shells leave that to the program."""
+    return [name for given in arguments for name in _matches(given) or [given]]
+
+
+def _matches(argument: str) -> list[str]:
+    is_pattern = "*" in argument and _FILE_NAME.fullmatch(argument)
+    return sorted(glob.glob(argument.replace("[", "[[]"))) if is_pattern else []  # noqa: PTH207
 
 
 def _text_of(arguments: list[str], file_options: bool, *, to_file: bool) -> str | None:

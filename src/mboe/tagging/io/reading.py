@@ -74,7 +74,7 @@ class DocumentReader:
     def _open(self, suffix: str) -> tuple[Iterable[str], str]:
         """The lines, and the format that they seem to be in."""
         if self._path and suffix in WORD_SUFFIXES and self._stream.peek(1):
-            return word_processor.read_lines(self._path), "text"
+            return word_processor.read_lines(self._path, self._notes), "text"
         if self._stream.peek(4).startswith(WORKBOOK_SIGNATURES):
             if self._options.format not in (None, "table"):
                 raise FileError(
