@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Collection, Iterator, Sequence, Sized
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
 from typing import TextIO
 
@@ -24,6 +24,10 @@ from mboe.tagging.io.labelled import LabelledTexts, labelled_documents
 from mboe.tagging.io.reading import ReadOptions
 from mboe.tagging.io.records import records
 from mboe.tagging.model import TaggerModel
+from mboe.tagging.report.caveats import Caveats
+from mboe.tagging.report.groups import year_to_group_by
+from mboe.tagging.report.statistics import CorpusStatistics
+from mboe.tagging.report.tally import Tally
 from mboe.tagging.text.documents import Document
 from mboe.tagging.text.given import Text, Texts
 from mboe.tagging.text.redaction import anonymous
@@ -45,6 +49,8 @@ class TaggingSummary:
     labels: set[str] = field(default_factory=set)
     passed_over: Sequence[Path] = ()  # what the folders held that mboe does not read
     notes: Sequence[str] = ()  # what the readers chose or left out, such as tiers
+    caveats: Caveats = field(default_factory=Caveats)  # its `messages()` are for the user
+    statistics: CorpusStatistics | None = None  # with a report, `by` or `languages`
 
 
 class _Results(Iterator[Document]):
@@ -150,13 +156,18 @@ def write_documents(
     output: StrPath | TextIO,
     *,
     format: str | None = None,
+    by: str | Sequence[str] = (),
+    languages: str | Sequence[str] = (),
     colour: bool = False,
 ) -> None:
-    """Write labelled documents to a stream, or to a file whose name gives the format."""
+    """Write labelled documents to a stream, or to a file whose name gives the format.
+
+    `by` and `languages` are for a report, and are those of `corpus_statistics`.
+    """
     labelled = map(Document.check_labelled, labelled_documents(documents, "documents"))
     target = _target(output)
     chosen = writing.output_format(format, target if isinstance(target, Path) else None)
-    writing.write(labelled, target, chosen, colour)
+    writing.write(labelled, target, chosen, colour, Tally(by, languages))
 
 
 @checks_arguments
@@ -173,14 +184,23 @@ def tag_file(
     tier: str | Sequence[str] | None = None,
     label_key: str | None = None,
     keep_labels: bool = False,
+    retag: bool = False,
+    by: str | Sequence[str] = (),
+    languages: str | Sequence[str] = (),
     redact: bool = False,
     colour: bool = False,
     progress: Progress = silent,
 ) -> TaggingSummary:
     """Tag files or folders into `output` (by default, stdout), a batch at a time.
 
-    With `keep_labels`, a text that has labels keeps them: this converts a corpus, or reports on it.
+    With `keep_labels`, a text that has labels keeps them: this converts a corpus, or reports on it. A sheet,
+    Label Studio export or ELAN file that a person corrected keeps its labels anyway, unless `retag`.
+    `by` and `languages` are those of `corpus_statistics`.
     """
+    if keep_labels and retag:
+        raise MboeError(
+            Message("tagging.keep_and_retag", "Give {option:keep_labels} or {option:retag}, and not both.")
+        )
     loaded, target = load_tagger(model, lang=lang), _target(guarded(sys.stdout) if output is None else output)
     options = ReadOptions(
         input_format,
@@ -198,7 +218,8 @@ def tag_file(
     file = target if isinstance(target, Path) else None
     if file and isinstance(model, str | os.PathLike):
         refuse_to_overwrite(file, Path(model))
-    documents = anonymous(corpus.documents()) if redact else corpus.documents()
+    tally = Tally(by, languages)
+    documents = _anonymous(corpus.documents(), tally.by) if redact else corpus.documents()
     first = next(documents, None)
     if first is None:
         raise FileError(
@@ -209,14 +230,29 @@ def tag_file(
         writing.output_format(format, file, corpus.format), passed_over=corpus.passed_over
     )
 
+    def to_tag(document: Document) -> Document:
+        if keep_labels or not document.labels or (document.original_labels and not retag):
+            return document
+        summary.caveats.replaced_texts += not retag
+        return replace(document, labels=())
+
     def counted(document: Document) -> Document:
         summary.texts += 1
         summary.tokens += len(document.words)
         summary.labels.update(document.labels)
-        return redacted(document, loaded.alphabet) if redact else document
+        document = redacted(document, loaded.alphabet) if redact else document
+        summary.caveats.add(document)
+        return document
 
-    tagged = loaded.tag(chain([first], documents), keep_labels=keep_labels)
-    writing.write(map(counted, tagged), target, summary.format, colour)
+    tagged: Iterator[Document] = map(
+        counted, loaded.tag(map(to_tag, chain([first], documents)), keep_labels=True)
+    )
+    is_report = summary.format == "html"  # which fills the tally itself
+    if (by or languages) and not is_report:
+        tagged = tally.counting(tagged)
+    writing.write(tagged, target, summary.format, colour, tally)
+    if by or languages or is_report:
+        summary.statistics = tally.statistics
     summary.notes = corpus.notes
     return summary
 
@@ -235,3 +271,12 @@ def _names(given: str | Sequence[str] | None) -> tuple[str, ...]:
 
 def _target(output: StrPath | TextIO) -> Path | TextIO:
     return Path(output) if isinstance(output, str | os.PathLike) else output
+
+
+def _anonymous(documents: Iterator[Document], by: Sequence[str]) -> Iterator[Document]:
+    """The fields `by` get pseudonyms, except the year, which leads back to nobody."""
+    given, to_hide = tee(documents)
+    years = (year_to_group_by(document.fields, by) for document in given)
+    for year, document in zip(years, anonymous(to_hide, by), strict=True):
+        document.fields = {**document.fields, **year}
+        yield document

@@ -13,6 +13,7 @@ from typer import Argument, Option
 import mboe
 from mboe.cli.console import progress_bar, say
 from mboe.cli.options import ModelFolder, Sheet
+from mboe.cli.tag_statistics import describe_corpus
 from mboe.cli.tagging_options import LabelKey, Tier
 from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
@@ -63,6 +64,17 @@ def tag(
     keep_labels: Annotated[
         bool, Option("--keep-labels", help="Keep the labels that a file has: convert it, or report on it.")
     ] = False,
+    retag: Annotated[
+        bool, Option("--retag", help="Replace even the labels of a file that a person corrected.")
+    ] = False,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Give shares and indices by speaker, file, year or another field."),
+    ] = None,
+    languages: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The labels that the figures count as languages (default: worked out)."),
+    ] = None,
     redact: Annotated[
         bool, Option("--redact", help="Hide addresses, @handles, telephone numbers, ids and speakers' names.")
     ] = False,
@@ -70,6 +82,7 @@ def tag(
     """Mark each word's language, the names, and Spanish code changes and loans."""
     from mboe.core.files import refuse_to_overwrite
     from mboe.tagging.io.writing import output_format
+    from mboe.tagging.report.caveats import Caveats
 
     arguments = text_or_files or ["-"]
     if sys.platform == "win32":
@@ -77,13 +90,19 @@ def tag(
     output = None if output == Path("-") else output
     to_screen = output is None and sys.stdout.isatty()
     colour = to_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    file_options = any([input_format, column, sheet, tier, label_key, keep_labels])
+    file_options = any([input_format, column, sheet, tier, label_key, keep_labels, retag, by])
     labels: set[str] = set()
     if text := _text_of(arguments, file_options, to_file=output is not None):
         if output and model:
             refuse_to_overwrite(output, model)
         document = mboe.tag(text, lang=lang, model=model, redact=redact)
-        mboe.write_documents([document], output or sys.stdout, format=format, colour=colour)
+        mboe.write_documents(
+            [document], output or sys.stdout, format=format, languages=languages or (), colour=colour
+        )
+        caveats = Caveats()
+        caveats.add(document)
+        for message in caveats.messages():
+            say(message)
     else:
         with nullcontext(silent) if to_screen else progress_bar() as progress:
             summary = mboe.tag_file(
@@ -98,6 +117,9 @@ def tag(
                 tier=tier,
                 label_key=label_key,
                 keep_labels=keep_labels,
+                retag=retag,
+                by=by or (),
+                languages=languages or (),
                 redact=redact,
                 colour=colour,
                 progress=progress,
@@ -107,6 +129,7 @@ def tag(
             say(note)
         if output:
             say(f"Wrote {summary.tokens:,} tokens of {summary.texts:,} texts to {output}.")
+        describe_corpus(summary, data_on_stdout=output is None and summary.format != "text")
         _name_passed_over(summary.passed_over)
     if output_format(format, output) == "label-studio":
         say("In Label Studio, paste this under Labeling Interface, Code:")

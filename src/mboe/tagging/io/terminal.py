@@ -45,7 +45,7 @@ class _Transcript:
 
     def lines(self, documents: Iterable[Document]) -> Iterator[str]:
         for document in documents:
-            yield self._line(document) if document.familiar else f"{_shown(document.text)} {_UNFAMILIAR}\n"
+            yield self._line(document) + ("\n" if document.familiar else f" {_UNFAMILIAR}\n")
         if self._legend:
             entries = [*(self._legend[name] for name in sorted(self._legend)), *sorted(self._notes)]
             yield "\n" + "; ".join(entries) + "\n"
@@ -74,7 +74,7 @@ class _Transcript:
                 self._painted(f"[{_shown(text[start:end])}]{name}", language),
             ]
             done = end
-        return "".join(pieces) + _shown(text[done:]) + "\n"
+        return "".join(pieces) + _shown(text[done:])
 
     def _painted(self, text: str, language: str) -> str:
         if not self._colour:

@@ -1,6 +1,7 @@
 """Choosing an output format, and writing documents in it as they come."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -11,13 +12,14 @@ from mboe.core.tables import check_table_name, delimited_text, write_table
 from mboe.core.text import listed, shorten
 from mboe.tagging.io import columns, conllu_writing, gua_spa, json_lines, label_studio, terminal, token_table
 from mboe.tagging.io.recognition import NOT_TEXT_SUFFIXES, TABLE_SUFFIXES, TOKEN_FORMATS, WORD_SUFFIXES
+from mboe.tagging.report.tally import Tally
 from mboe.tagging.text.documents import Document
 
 
-def _html(documents: Iterable[Document]) -> Iterator[str]:
-    from mboe.tagging.report import render_report
+def _html(documents: Iterable[Document], tally: Tally | None = None) -> Iterator[str]:
+    from mboe.tagging.report.page import render_report
 
-    yield render_report(documents)
+    yield render_report(documents, tally)
 
 
 _THE_TABLE = Message("tagging.the_table", "The table")  # its name in errors, when it has no file
@@ -94,7 +96,14 @@ def _check_destination(output: Path) -> None:
         )
 
 
-def write(documents: Iterable[Document], output: Path | TextIO, format: str, colour: bool = False) -> None:
+def write(
+    documents: Iterable[Document],
+    output: Path | TextIO,
+    format: str,
+    colour: bool = False,
+    tally: Tally | None = None,
+) -> None:
+    """A report adds the documents to `tally`, which says how to group them."""
     if isinstance(output, Path):
         _check_destination(output)
     if format not in _KEEPS_EMPTY_TEXTS:
@@ -102,9 +111,11 @@ def write(documents: Iterable[Document], output: Path | TextIO, format: str, col
     if not isinstance(output, Path):
         if format == "conllu":
             documents = conllu_writing.with_unique_ids(documents)
-        output.writelines(
-            terminal.write(documents, colour) if format == "text" else _WRITERS[format](documents)
-        )
+        writers = _WRITERS | {
+            "text": partial(terminal.write, colour=colour),
+            "html": partial(_html, tally=tally),
+        }
+        output.writelines(writers[format](documents))
     elif format == "table":
         write_table(output, token_table.grid(documents, output))
     else:
@@ -113,4 +124,4 @@ def write(documents: Iterable[Document], output: Path | TextIO, format: str, col
             atomic_path(output) as scratch,
             scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
         ):
-            write(documents, file, format)
+            write(documents, file, format, tally=tally)

@@ -1,0 +1,63 @@
+"""The borrowed stems inside mixed words, and the affixes that they take."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mboe.tagging.report.wordings import wording_key
+from mboe.tagging.text.documents import WordPart
+from mboe.tagging.text.labels import language_name
+
+_EDGES = "-‐‑' "  # what may join an affix to its stem, as in Luque-pe and Berlin'de
+_SPANISH_HEAD_START = (
+    10  # distinct parts. A few words cannot show which language lends, and Spanish usually does
+)
+
+
+class SplitWord(NamedTuple):
+    parts: tuple[WordPart, ...]
+    is_name: bool
+
+
+class Segmentation(NamedTuple):
+    stem: str
+    affixes: list[str]  # a prefix as `ndo-`, a suffix as `-i`
+
+
+@dataclass
+class Borrowings:
+    """Counts of words. The parts of one language count as one affix, so `-kunaman` is not divided."""
+
+    stems: Counter[str] = field(default_factory=Counter)
+    names: Counter[str] = field(default_factory=Counter)  # that take an affix
+    affixes: Counter[str] = field(default_factory=Counter)
+    affixes_of: defaultdict[str, Counter[str]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )  # by stem
+    segmentations: dict[SplitWord, Segmentation] = field(default_factory=dict, repr=False)
+
+
+def find_borrowings(words: Mapping[SplitWord, int]) -> Borrowings:
+    # Stems are an open class and affixes a closed one, so the lender has the more varied parts.
+    distinct = {(part.language, wording_key(part.text)) for word in words for part in word.parts}
+    variety = Counter(language for language, _ in distinct)
+    variety.update({name: _SPANISH_HEAD_START for name in variety if language_name(name) == "Spanish"})
+    found = Borrowings()
+    for word, count in words.items():
+        stem, affixes = found.segmentations[word] = _segmented(word, variety)
+        (found.names if word.is_name else found.stems)[stem] += count
+        found.affixes.update(dict.fromkeys(affixes, count))
+        found.affixes_of[stem].update(dict.fromkeys(affixes, count))
+    return found
+
+
+def _segmented(word: SplitWord, variety: Counter[str]) -> Segmentation:
+    def likelihood(place: int) -> tuple[bool, int, int]:
+        text, language = word.parts[place]
+        return word.is_name and text[:1].isupper(), variety[language], len(text)
+
+    stem = max(range(len(word.parts)), key=likelihood)
+    texts = [wording_key(part.text).strip(_EDGES) or part.text for part in word.parts]
+    prefixes, suffixes = [f"{text}-" for text in texts[:stem]], [f"-{text}" for text in texts[stem + 1 :]]
+    return Segmentation(texts[stem].title() if word.is_name else texts[stem], prefixes + suffixes)

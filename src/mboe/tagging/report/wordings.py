@@ -1,0 +1,37 @@
+"""What the lists of commonest items count as one item, and the tokens that are counted apart from words."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+
+from mboe.core.text import APOSTROPHES, nfc
+from mboe.tagging.text.addresses import HANDLE_PLACEHOLDER, URL_PLACEHOLDER, hide_addresses
+
+HANDLE, HASHTAG, ADDRESS = MARKUP_CLASSES = ("handle", "hashtag", "address")
+_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+
+
+@lru_cache(maxsize=1 << 17)
+def markup_class(word: str) -> str | None:
+    """The class of a handle, hashtag or address, whatever label it was given."""
+    if word.startswith("#") and any(map(str.isalpha, word)):
+        return HASHTAG
+    hidden = hide_addresses(word)
+    if word.startswith("@") and hidden.startswith(HANDLE_PLACEHOLDER):
+        return HANDLE
+    return ADDRESS if hidden != word or word == URL_PLACEHOLDER else None
+
+
+def wording_key(wording: str) -> str:
+    """Capitals and the shape of an apostrophe do not matter. `key` in report.js does the same."""
+    return " ".join(nfc(wording.translate(_ONE_APOSTROPHE).lower()).split())
+
+
+def merged(counts: Mapping[str, int], *, keep_capitals: bool = False) -> Counter[str]:
+    """The counts of wordings with one key added up, under their commonest spelling."""
+    usual: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for wording, count in Counter(counts).most_common():
+        spelling = nfc(wording if keep_capitals else wording.lower())
+        totals[usual.setdefault(wording_key(wording), spelling)] += count
+    return totals
