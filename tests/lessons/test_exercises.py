@@ -237,10 +237,12 @@ def test_a_model_fills_in_only_on_request(make):
     assert make(rows, HEADER[:2], model=model, include_unreviewed=True).unreviewed == 1
 
 
-@pytest.mark.parametrize("damaged", ["Kë? ye' shkàne?", "Pe? peguata", "Che ?ta", "Ko?ápe", "Kë\ufffd ye'"])
-def test_marks_saved_as_question_marks_are_flagged(damaged, make):
+@pytest.mark.parametrize("damaged", ["Kë? ye' shkàne?", "Pe? peguata", "Che ?ta", "Ko?ápe", "¿Ko?ápe?"])
+def test_marks_saved_as_question_marks_are_flagged(damaged, tmp_path):
+    rows = tmp_path / "rows.csv"
+    rows.write_text(f"Source,Change,Target\nAke,A,Oke\nYe' shka',TYPE:NEG,{damaged}", encoding="cp1252")
     with pytest.raises(mboe.MboeError, match=r"row 3: .*damaged letter"):
-        make([GUARANI[0], ["Ye' shka'", "TYPE:NEG", damaged]])
+        mboe.lesson(rows)
 
 
 @pytest.mark.parametrize(

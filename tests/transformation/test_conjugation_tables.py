@@ -210,7 +210,10 @@ def test_an_ordinary_table_with_wrong_headings_is_no_conjugation_table(header, c
         (PLAIN.replace("tú pasado", "yo pasado"), "cell E1: The heading “yo pasado” is used twice"),
         (PLAIN.replace("tú pasado", ""), "cell E1: These forms have no heading"),
         (PLAIN.replace("mikhuy", ""), "cell A3: The word of these forms is missing"),
-        (PLAIN.replace("puñunki", "pu?unki"), "cell C4: .*damaged letter"),
+        (
+            PLAIN.replace("puñunki", "pu?unki").replace("ñ", "n").replace("ú", "u").replace("é", "e"),
+            "cell C4: .*damaged letter",
+        ),
     ],
 )
 def test_a_mistake_is_named_by_its_cell(text, problem):

@@ -45,6 +45,7 @@ def test_a_new_name_becomes_the_first_course(tmp_path):
 
 def test_mistakes_get_a_message_and_leave_no_course(tmp_path, run_mboe):
     damaged = table(tmp_path, [["Ye' shka'", "TYPE:NEG", "Kë? ye' shkàne?"]])
+    damaged.write_bytes(damaged.read_text(encoding="utf-8").encode("cp1252"))
     course = mboe.create_course(tmp_path / "a.mboe", lang="gn").path
     with socket.create_server(("127.0.0.1", 0)) as taken:
         for arguments, message in [

@@ -12,7 +12,8 @@ from mboe.core.languages import find_language
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
 from mboe.core.tables.editing import is_workbook_name, write_edited
-from mboe.core.tables.grids import parse_sheets
+from mboe.core.tables.grids import sheets_in
+from mboe.core.tables.sheets import TableFile
 from mboe.core.text import listed, tidy
 from mboe.transformation.filled_table import edits_of
 from mboe.transformation.filling import Filling, fill_cells
@@ -50,15 +51,15 @@ def fill(
         check_output(Path(output), path, model, *lexicon)
     loaded = load_transform(lang=lang, model=model, lexicon=lexicon) if lang or model or lexicon else None
     language = find_language(lang) if lang else None
-    data = read_bytes(path)
-    found = TableReader(sheet=sheet, model=loaded).conjugations(data, path, words_in)
+    file = TableFile(read_bytes(path), path)
+    found = TableReader(sheet=sheet, model=loaded).conjugations(file, words_in)
     if found is None:
         raise FileError(path, _NOT_A_CONJUGATION_TABLE)
     _check_can_fill(found, output, has_model=loaded is not None)
     filling = fill_cells(found.cells, language, loaded, questions, progress)
     if output is not None:
-        edits = edits_of(found, parse_sheets(data, path), filling, locale, is_workbook_name(Path(output)))
-        write_edited(data, path, Path(output), edits)
+        edits = edits_of(found, sheets_in(file), filling, locale, is_workbook_name(Path(output)))
+        write_edited(file, Path(output), edits)
     return filling
 
 

@@ -13,6 +13,7 @@ from mboe.core.catalogues import ENGLISH, locales
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message, fallback, render_without_names
 from mboe.core.stored_messages import from_stored, to_stored
+from mboe.core.tables.unclear import check_clear
 from mboe.core.text import shorten, tidy
 from mboe.lessons.answers import are_wordings
 from mboe.lessons.words import holds_words
@@ -187,6 +188,7 @@ def parse_source(text: str) -> str:
 
 def parse_answers(text: str, source: str, change: Change) -> tuple[str, ...]:
     """The answers in a cell or a field, where `|` separates them. Commas also separate loans."""
+    check_clear(text)
     if len(text) > 2 * MAX_ANSWERS * MAX_SENTENCE_CHARACTERS:
         parse_sentence(text, "answer")  # refuses it unread
     lines = list(filter(tidy, text.splitlines()))

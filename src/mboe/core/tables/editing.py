@@ -10,7 +10,8 @@ from mboe.core.errors import FileError
 from mboe.core.files import atomic_path
 from mboe.core.messages import Message
 from mboe.core.tables.edits import SheetEdits, WorkbookEdits
-from mboe.core.tables.grids import Sheet, parse_sheets
+from mboe.core.tables.grids import Sheet, sheets_in
+from mboe.core.tables.sheets import TableFile
 from mboe.core.tables.table import Cell
 from mboe.core.tables.writing import delimited_text, table_bytes
 
@@ -23,11 +24,11 @@ def is_workbook_name(path: Path) -> bool:
     return path.suffix.lower() in _MAIN_PARTS
 
 
-def write_edited(data: bytes, path: Path, output: Path, edits: WorkbookEdits) -> None:
-    """`data` is the file at `path`. A text file takes the edits of one sheet, and no colours."""
-    sheets = parse_sheets(data, path)
+def write_edited(file: TableFile, output: Path, edits: WorkbookEdits) -> None:
+    """A text file takes the edits of one sheet, and no colours."""
+    sheets = sheets_in(file)
     if is_workbook_name(output):
-        written = _workbook(data, sheets, path, output, edits)
+        written = _workbook(file.data, sheets, file.path, output, edits)
     else:
         ((name, changes),) = edits.sheets.items()
         (sheet,) = (sheet for sheet in sheets if sheet.name == name)
@@ -73,10 +74,9 @@ def _workbook(data: bytes, sheets: Sequence[Sheet], path: Path, output: Path, ed
 
 def _edited_grid(sheet: Sheet, edits: SheetEdits) -> list[list[Cell]]:
     width = max([len(sheet.rows[0].cells), *(edit.column + 1 for edit in edits.cells)])
-    grid: list[list[Cell]] = [[""] * width for _ in range(sheet.rows[-1].number)]
-    for row in sheet.rows:
-        grid[row.number - 1][: len(row.cells)] = row.cells
+    blank: list[Cell] = [""] * width
+    rows = {row.number: row.cells + blank[len(row.cells) :] for row in sheet.rows}
     for edit in edits.cells:
         if edit.text is not None:
-            grid[edit.row - 1][edit.column] = edit.text
-    return grid
+            rows.setdefault(edit.row, blank.copy())[edit.column] = edit.text
+    return [rows.get(number, blank) for number in range(1, max(rows) + 1)]

@@ -1,19 +1,16 @@
 """Reading a table whose headings are not known: every sheet, with each cell in its place."""
 
-import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from statistics import multimode
 
-from mboe.core.decoding import decode
 from mboe.core.files import read_bytes
 from mboe.core.tables.formulas import unshield
-from mboe.core.tables.reading import chosen_sheets, within_limit
-from mboe.core.tables.sheets import SEPARATORS, WORKBOOK_SIGNATURES, delimited_rows, split_line
-from mboe.core.tables.table import Row
-from mboe.core.tables.workbooks import workbook_sheets
+from mboe.core.tables.reading import equally_wide, within_limit
+from mboe.core.tables.sheets import SEPARATORS, TableFile, delimited_rows, split_line
+from mboe.core.tables.table import Row, cell_text
 
 _SAMPLED_LINES = 200
 _WIDEST = 60
@@ -33,15 +30,16 @@ class Sheet:
 
 
 def read_grids(path: Path) -> list[list[list[str]]]:
-    sheets = parse_sheets(read_bytes(path), path)
-    return [[list(map(str, row.cells)) for row in sheet.rows] for sheet in sheets]
+    sheets = sheets_in(TableFile(read_bytes(path), path))
+    return [[list(map(cell_text, row.cells)) for row in sheet.rows] for sheet in sheets]
 
 
-def parse_sheets(data: bytes, path: Path, sheet: str | None = None) -> list[Sheet]:
-    if data.startswith(WORKBOOK_SIGNATURES):
-        sheets = chosen_sheets(workbook_sheets(data, path, as_laid_out=True), sheet, path)
-        return [Sheet(name, _padded(rows, path)) for name, rows in sheets.items()]
-    lines = io.StringIO(decode(data, path), newline="").readlines()
+def sheets_in(file: TableFile, sheet: str | None = None) -> list[Sheet]:
+    path = file.path
+    if file.is_workbook:
+        found = file.sheets(sheet, as_laid_out=True)
+        return [Sheet(name, _padded(rows, path)) for name, rows in found.items()]
+    lines = file.lines
     widths = {mark: [len(split_line(line, mark)) for line in lines[:_SAMPLED_LINES]] for mark in SEPARATORS}
     if not lines:
         return []
@@ -53,7 +51,7 @@ def parse_sheets(data: bytes, path: Path, sheet: str | None = None) -> list[Shee
         Row(number, [unshield(str(cell)) for cell in split_line(line, separator)])
         for number, line in enumerate(lines[:first], 1)
     )
-    return [Sheet("", _padded(chain(above, delimited_rows(lines, first, separator, path)), path), separator)]
+    return [Sheet("", _padded(chain(above, delimited_rows(file, first, separator)), path), separator)]
 
 
 def _fitness(separator: str, widths: list[int]) -> tuple[bool, int, int]:
@@ -65,5 +63,4 @@ def _fitness(separator: str, widths: list[int]) -> tuple[bool, int, int]:
 
 def _padded(rows: Iterable[Row], path: Path) -> list[Row]:
     found = within_limit((row for row in rows if any(str(cell).strip() for cell in row.cells)), path)
-    width = max((len(row.cells) for row in found), default=0)
-    return [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in found]
+    return equally_wide(found, max((len(row.cells) for row in found), default=0), path)

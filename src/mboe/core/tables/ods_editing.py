@@ -74,6 +74,8 @@ def _restyled(
     style = found.clone if found else odfdo.Style("table-cell")
     style.name = f"mboe_{own or ''}_{edit.colour}{'_bold' if edit.bold else ''}"
     style.set_properties({_BACKGROUND: f"#{edit.colour}" if edit.colour else "transparent"})
+    if edit.colour:  # a suggestion, which may replace a form that was struck out
+        style.set_properties({"style:text-line-through-style": "none"}, area="text")
     if edit.bold:
         style.set_properties({"fo:font-weight": "bold"}, area="text")
     return str(document.insert_style(style, automatic=True))

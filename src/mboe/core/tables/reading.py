@@ -1,26 +1,19 @@
 """Reading a table: the header is the first row that holds the wanted columns, whatever is above it."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from mboe.core.decoding import decode
 from mboe.core.errors import FileError
 from mboe.core.files import read_bytes
 from mboe.core.messages import Message
-from mboe.core.tables.sheets import (
-    SEPARATORS,
-    WORKBOOK_SIGNATURES,
-    delimited_rows,
-    split_line,
-    too_many_cells,
-)
+from mboe.core.tables.limits import too_large
+from mboe.core.tables.sheets import SEPARATORS, TableFile, delimited_rows, split_line, too_many_cells
 from mboe.core.tables.table import Cell, Column, Row, Table
-from mboe.core.tables.workbooks import workbook_sheets
 from mboe.core.text import listed, loose, shorten
 
 MAX_ROWS = 200_000
+MAX_PLACES = 10_000_000  # rows times columns, empty cells included
 HEADER_WITHIN_ROWS = 50
 
 
@@ -35,10 +28,12 @@ def read_table(path: Path, columns: Sequence[Column], sheet: str | None = None) 
 
 def parse_table(data: bytes, path: Path, columns: Sequence[Column], sheet: str | None = None) -> Table:
     """The table in `data`. `path` only names it in messages."""
-    if data.startswith(WORKBOOK_SIGNATURES):
-        rows = _rows_of_workbook(data, path, columns, sheet)
-    else:
-        rows = _rows_of_text(decode(data, path), path, columns)
+    return table_in(TableFile(data, path), columns, sheet)
+
+
+def table_in(file: TableFile, columns: Sequence[Column], sheet: str | None = None) -> Table:
+    path = file.path
+    rows = _rows_of_workbook(file, columns, sheet) if file.is_workbook else _rows_of_text(file, columns)
     header = [str(cell) for cell in next(rows).cells]
     body = within_limit((row for row in rows if _width(row.cells)), path)
     body = list(_without_headers(body, header, columns, path))
@@ -47,12 +42,16 @@ def parse_table(data: bytes, path: Path, columns: Sequence[Column], sheet: str |
         if (filled := _width(row.cells)) > len(header):
             raise too_many_cells(path, row.number, filled, len(header))
         width = max(width, filled)
-    body = [Row(row.number, (row.cells + [""] * width)[:width]) for row in body]
+    body = equally_wide(body, width, path)
     return Table(path, header[:width], body, sheet or "")
 
 
 def within_limit(rows: Iterable[Row], path: Path) -> list[Row]:
-    found = list(islice(rows, MAX_ROWS + 1))
+    found, cells = [], 0
+    for row in islice(rows, MAX_ROWS + 1):
+        found.append(row)
+        if (cells := cells + len(row.cells)) > MAX_PLACES:
+            raise too_large(path)
     if len(found) > MAX_ROWS:
         raise FileError(
             path,
@@ -63,6 +62,15 @@ def within_limit(rows: Iterable[Row], path: Path) -> list[Row]:
             ),
         )
     return found
+
+
+def equally_wide(rows: Sequence[Row], width: int, path: Path) -> list[Row]:
+    if len(rows) * width > MAX_PLACES:
+        raise too_large(path)
+    return [
+        row if len(row.cells) == width else Row(row.number, (row.cells + [""] * width)[:width])
+        for row in rows
+    ]
 
 
 def _without_headers(
@@ -101,41 +109,20 @@ def _missing(cells: Sequence[Cell], columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if not column.positions(cells)]
 
 
-def _rows_of_text(text: str, path: Path, columns: Sequence[Column]) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="").readlines()
+def _rows_of_text(file: TableFile, columns: Sequence[Column]) -> Iterator[Row]:
     seen = []
-    for index, line in enumerate(lines[:HEADER_WITHIN_ROWS]):
+    for index, line in enumerate(file.lines[:HEADER_WITHIN_ROWS]):
         for separator in SEPARATORS:
             cells = split_line(line, separator)
             if not _missing(cells, columns):
-                return delimited_rows(lines, index, separator, path)
+                return delimited_rows(file, index, separator)
             seen.append(cells)
-    raise _no_header(path, columns, seen)
+    raise _no_header(file.path, columns, seen)
 
 
-def chosen_sheets(
-    sheets: dict[str, Iterator[Row]], sheet: str | None, path: Path
-) -> dict[str, Iterator[Row]]:
-    """The one that is named, or else all."""
-    if sheet is not None and sheets:
-        names = listed(f"“{name}”" for name in sheets)
-        sheets = {name: rows for name, rows in sheets.items() if loose(name) == loose(sheet)}
-        if not sheets:
-            raise FileError(
-                path,
-                Message(
-                    "table.unknown_sheet",
-                    "has no sheet “{sheet}”. Its sheets are {names}.",
-                    sheet=sheet,
-                    names=names,
-                ),
-            )
-    return sheets
-
-
-def _rows_of_workbook(data: bytes, path: Path, columns: Sequence[Column], sheet: str | None) -> Iterator[Row]:
-    seen, tables = [], {}
-    for name, rows in chosen_sheets(workbook_sheets(data, path), sheet, path).items():
+def _rows_of_workbook(file: TableFile, columns: Sequence[Column], sheet: str | None) -> Iterator[Row]:
+    path, seen, tables = file.path, [], {}
+    for name, rows in file.sheets(sheet).items():
         for row in islice(rows, HEADER_WITHIN_ROWS):
             if not _missing(row.cells, columns):
                 tables[name] = chain([row], rows)

@@ -1,16 +1,50 @@
-"""A file's cells, before any header is found: text split at a separator."""
+"""A file's cells, before any header is found: a workbook's sheets, or text split at a separator."""
 
 import csv
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
+from mboe.core.decoding import encoding_of
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.core.tables.formulas import unshield
 from mboe.core.tables.table import Cell, Row
+from mboe.core.tables.unclear import with_lost_marks_noted
+from mboe.core.tables.workbooks import workbook_sheets
+from mboe.core.text import listed, loose
 
 SEPARATORS = "\t,;|"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; XLS
+
+
+class TableFile:
+    """A file that is parsed once, in however many ways it is then looked at."""
+
+    def __init__(self, data: bytes, path: Path) -> None:
+        self.data, self.path = data, path
+        self.is_workbook = data.startswith(WORKBOOK_SIGNATURES)
+        if self.is_workbook:
+            self._sheets = workbook_sheets(data, path)
+        else:
+            encoding = encoding_of(data, path)
+            self.lines = io.StringIO(data.decode(encoding).removeprefix("\ufeff"), newline="").readlines()
+            self.may_have_lost_marks = encoding == "cp1252" or data.isascii()
+
+    def sheets(self, name: str | None, *, as_laid_out: bool = False) -> dict[str, Iterator[Row]]:
+        """The rows of a workbook's sheet of that name, or else of all that are visible."""
+        chosen = [own for own in self._sheets if name is None or loose(own) == loose(name)]
+        if self._sheets and not chosen:
+            raise FileError(
+                self.path,
+                Message(
+                    "table.unknown_sheet",
+                    "has no sheet “{sheet}”. Its sheets are {names}.",
+                    sheet=str(name),
+                    names=listed(f"“{own}”" for own in self._sheets),
+                ),
+            )
+        return {own: self._sheets[own].rows(as_laid_out=as_laid_out) for own in chosen}
 
 
 def split_line(line: str, separator: str) -> list[Cell]:
@@ -38,8 +72,9 @@ def too_many_cells(path: Path, row: int, cells: int, width: int) -> FileError:
     )
 
 
-def delimited_rows(lines: list[str], first: int, separator: str, path: Path) -> Iterator[Row]:
-    """The rows from `lines[first]` on. A quoted cell may run over several lines."""
+def delimited_rows(file: TableFile, first: int, separator: str) -> Iterator[Row]:
+    """The rows from `file.lines[first]` on. A quoted cell may run over several lines."""
+    lines, path = file.lines, file.path
     start, number = first, first + 1
     width, full_row_seen = len(split_line(lines[first], separator)), False
     shifted: FileError | None = None
@@ -71,5 +106,6 @@ def delimited_rows(lines: list[str], first: int, separator: str, path: Path) -> 
                 shifted = too_many_cells(path, number, len(cells), width)
             if shifted and full_row_seen:
                 raise shifted
-        yield Row(number, [unshield(cell) for cell in cells])
+        texts = map(unshield, cells)
+        yield Row(number, list(map(with_lost_marks_noted, texts) if file.may_have_lost_marks else texts))
         start, number = start + length, number + 1

@@ -15,6 +15,18 @@ Cell = str | int | float | bool | datetime.date | datetime.time | datetime.timed
 _AUTOCONVERTED_TYPES = (datetime.date, datetime.time, datetime.timedelta, bool)
 
 
+def cell_text(cell: Cell) -> str:
+    """Unlike `str`, it leaves an unclear cell as one."""
+    return cell if isinstance(cell, str) else str(cell)
+
+
+def cell_address(row: int, column: int) -> str:
+    """As in B7, for a row counted from 1 and a column from 0."""
+    from xlsxwriter.utility import xl_col_to_name
+
+    return f"{xl_col_to_name(column)}{row}"
+
+
 @dataclass(frozen=True)
 class Column:
     """A column that a reader looks for. Headings match whatever their case, accents and spacing."""
@@ -78,7 +90,7 @@ class Table:
                     ),
                     row=row.number,
                 )
-        return [str(row.cells[position]) for row in self.rows]
+        return [cell_text(row.cells[position]) for row in self.rows]
 
     def texts_or_blanks(self, column: Column) -> list[str]:
         """For a column that may be left out."""

@@ -78,6 +78,7 @@ def _apply(edit: CellEdit, sheet: Worksheet, palette: Collection[str]) -> None:
         for merged in [merged for merged in sheet.merged_cells.ranges if address in merged]:
             sheet.unmerge_cells(str(merged))
         _set(sheet[address], edit.text)
+        _show_plainly(sheet[address])
     cell = sheet[address]
     if edit.colour:
         cell.fill = PatternFill("solid", fgColor=f"FF{edit.colour}")
@@ -85,6 +86,16 @@ def _apply(edit: CellEdit, sheet: Worksheet, palette: Collection[str]) -> None:
         cell.fill = PatternFill()
     if edit.bold:
         cell.font = copy(cell.font) + Font(bold=True)
+
+
+def _show_plainly(cell: XlsxCell) -> None:
+    """New text must not be struck out, or gain an apostrophe, by the format that the cell had."""
+    if cell.font.strike:
+        font = copy(cell.font)
+        font.strike = False
+        cell.font = font
+    if cell.quotePrefix:
+        cell.quotePrefix = False
 
 
 def _with_results(saved: bytes, workbook: Workbook, original: bytes) -> bytes:

@@ -8,9 +8,10 @@ from pathlib import Path
 from mboe.core.errors import FileError
 from mboe.core.files import read_bytes
 from mboe.core.languages import Language
-from mboe.core.tables import Column, Table, parse_table
-from mboe.core.tables.grids import Sheet, parse_sheets
-from mboe.core.tables.reading import HEADER_WITHIN_ROWS, NoHeaderError
+from mboe.core.tables import Column, Table
+from mboe.core.tables.grids import Sheet, sheets_in
+from mboe.core.tables.reading import HEADER_WITHIN_ROWS, NoHeaderError, table_in
+from mboe.core.tables.sheets import TableFile
 from mboe.transformation.io.conjugation.headings import nearly_names
 from mboe.transformation.io.conjugation.layout import WordsIn
 from mboe.transformation.io.conjugation.requests import known_change
@@ -35,40 +36,38 @@ class TableReader:
         self, path: Path, columns: Sequence[Column] = (SOURCE, CHANGE), *, keep_defective: bool = False
     ) -> Table:
         """Rows whose form does not exist are left out, unless `keep_defective`."""
-        table = self._as_rows(read_bytes(path), path, columns)
+        table = self._as_rows(TableFile(read_bytes(path), path), columns)
         return table if keep_defective else _without_defective(table)
 
     def parse(self, data: bytes, path: Path) -> Table:
-        return _without_defective(self._as_rows(data, path, (SOURCE, CHANGE)))
+        return _without_defective(self._as_rows(TableFile(data, path), (SOURCE, CHANGE)))
 
     @property
     def _model(self) -> TransformModel | None:
         return self.model or (packaged_model(self.language.code) if self.language else None)
 
-    def _as_rows(self, data: bytes, path: Path, columns: Sequence[Column]) -> Table:
+    def _as_rows(self, file: TableFile, columns: Sequence[Column]) -> Table:
         try:
-            return parse_table(data, path, columns, self.sheet)
+            return table_in(file, columns, self.sheet)
         except NoHeaderError as no_header:
             try:
-                sheets = parse_sheets(data, path, self.sheet)
+                sheets = sheets_in(file, self.sheet)
             except FileError:
                 raise no_header from None
-            if len(sheets) == 1 and (table := unimorph_table(sheets[0], path)):
+            if len(sheets) == 1 and (table := unimorph_table(sheets[0], file.path)):
                 return table
-            if conjugations := self.conjugations(data, path):
+            if conjugations := self.conjugations(file):
                 return replace(as_rows(conjugations, self._model), sheet=self.sheet or "")
             raise
 
-    def conjugations(
-        self, data: bytes, path: Path, words_in: WordsIn | None = None
-    ) -> ConjugationTable | None:
-        sheets = parse_sheets(data, path)
-        check_notes_kept(sheets, path)
-        sheets = sheets if self.sheet is None else parse_sheets(data, path, self.sheet)
+    def conjugations(self, file: TableFile, words_in: WordsIn | None = None) -> ConjugationTable | None:
+        sheets = sheets_in(file)
+        check_notes_kept(sheets, file.path)
+        sheets = sheets if self.sheet is None else sheets_in(file, self.sheet)
         if not (candidates := [sheet for sheet in sheets if not _seems_ordinary(sheet)]):
             return None
         is_tag = partial(_is_tag, model=model) if (model := self._model) else None
-        return conjugation_table(candidates, path, is_tag, words_in)
+        return conjugation_table(candidates, file.path, is_tag, words_in)
 
 
 def _is_tag(heading: str, model: TransformModel) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import regex
@@ -13,12 +13,12 @@ from mboe.core.messages import Message
 from mboe.core.spelling import Spelling
 from mboe.core.tables import Cell, read_table
 from mboe.core.tables.grids import read_grids
+from mboe.core.tables.unclear import Unclear
 from mboe.core.text import WORD, nfc, nfd, shorten
 from mboe.transformation.grammar import reading
 from mboe.transformation.grammar.dictionaries import WordList
 from mboe.transformation.grammar.lexicon import class_examples, headwords_of
 from mboe.transformation.grammar.schema import GrammarFile, Lexeme
-from mboe.transformation.text.sentences import check_no_lost_mark
 
 MAX_WORDS = 100_000
 
@@ -52,7 +52,6 @@ def checked_lexemes(lexemes: Sequence[Lexeme], grammar: GrammarFile) -> Iterator
         return lexeme.model_copy(update={"word_class": " ".join(found)})
 
     for lexeme in (headword.lexeme for headword in headwords_of(grammar, map(with_known_names, lexemes))):
-        check_no_lost_mark(lexeme.word)
         if not _ONE_WORD.fullmatch(lexeme.word):
             word = shorten(nfc(lexeme.word))
             raise MboeError(
@@ -67,6 +66,7 @@ def checked_lexemes(lexemes: Sequence[Lexeme], grammar: GrammarFile) -> Iterator
 
 def read_lexemes(path: Path, grammar: GrammarFile, spelling: Spelling) -> list[Lexeme]:
     table = read_table(path, (reading.WORD, reading.CLASS))
+    _check_clear(zip((row.number for row in table.rows), table.texts(reading.WORD), strict=True), path)
     given, found = reading.lexemes_of(table, spelling), list[Lexeme]()
     try:
         for lexeme in checked_lexemes(given, grammar):
@@ -102,7 +102,7 @@ def read_word_list(paths: Sequence[Path], spelling: Spelling) -> WordList:
             grids = read_grids(path)
             tables += [[[form_in(cell) for cell in row] for row in grid] for grid in grids]
             texts = [cell for grid in grids for row in grid for cell in row]
-            _check_marks(texts, path)
+            _check_clear(((None, text) for text in texts), path)
         else:
             texts = [read_text(path)]
         if not (found := words_in(" ".join(texts))):
@@ -111,13 +111,11 @@ def read_word_list(paths: Sequence[Path], spelling: Spelling) -> WordList:
     return WordList(tuple(word for word, _ in counts.most_common(MAX_WORDS)), tuple(tables))
 
 
-def _check_marks(cells: Sequence[str], path: Path) -> None:
+def _check_clear(cells: Iterable[tuple[int | None, str]], path: Path) -> None:
     """A spreadsheet saved as plain CSV turns tone marks into question marks, and so cuts words in two."""
-    try:
-        for cell in cells:
-            check_no_lost_mark(cell)
-    except MboeError as error:
-        raise FileError(path, error.message) from error
+    for row, cell in cells:
+        if isinstance(cell, Unclear):
+            raise FileError(path, cell.problem, row=row)
 
 
 def _json(path: Path) -> object:

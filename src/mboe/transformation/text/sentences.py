@@ -4,6 +4,7 @@ import regex
 
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message
+from mboe.core.tables.unclear import check_clear
 from mboe.core.text import shorten, tidy
 from mboe.transformation.text.changes import Resolve, as_typed, parse_change
 from mboe.transformation.types import Example
@@ -23,28 +24,13 @@ ROLE_NAMES = {
 }
 
 _LETTER = regex.compile(r"\p{L}")
-# What is left when a file is saved in an encoding that lacks a letter, or opened in the wrong one.
-_LOST_LETTER = regex.compile(r"\p{L}\?+\p{Ll}|[\ufffd\p{Cs}\p{Cc}]|Ã[\xa1-\xbf]|â€")
-_QUESTION = regex.compile(r"¿[^¿?]*\?")
-# Any other question mark is suspect when a letter follows it, or a word in lower case.
-_LOST_MARK = regex.compile(r"(?<!\S)\S*\?['’]?(?:\p{L}| \p{Ll})\S*")
+# What is left when a file is opened in the wrong encoding.
+_LOST_LETTER = regex.compile(r"[\ufffd\p{Cs}\p{Cc}]|Ã[\xa1-\xbf]|â€")
 _SPREADSHEET_ERROR = regex.compile(r"#[\p{Lu}/0¡¿_]+[!?]?")
 
 
-def check_no_lost_mark(text: str) -> None:
-    if "?" in text and (lost := _LOST_MARK.search(_QUESTION.sub("", text))):
-        raise MboeError(
-            Message(
-                "sentence.lost_mark",
-                "“{word}” has a damaged letter: a mark was saved as “?”, so other rows may have lost "
-                "marks too. Save the original as XLSX or CSV UTF-8. If it is a question, open it with "
-                "¿.",
-                word=shorten(lost[0]),
-            )
-        )
-
-
 def parse_sentence(text: str, role: str = "sentence") -> str:
+    check_clear(text)
     # Spacing and decomposed marks do not count, but text that could never fit is refused unread.
     sentence = tidy(text) if len(text) <= 10 * MAX_SENTENCE_CHARACTERS else text
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
@@ -81,7 +67,6 @@ def parse_sentence(text: str, role: str = "sentence") -> str:
                 place=repr(shorten(lost[0])),
             )
         )
-    check_no_lost_mark(sentence)
     return sentence
 
 

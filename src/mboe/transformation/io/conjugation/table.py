@@ -9,6 +9,8 @@ from pathlib import Path
 from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
 from mboe.core.tables.grids import Sheet
+from mboe.core.tables.table import cell_address
+from mboe.core.tables.unclear import check_clear
 from mboe.core.text import shorten
 from mboe.transformation.io.conjugation.blocks import Block, Line, PlacedCell, blocks_of
 from mboe.transformation.io.conjugation.forms import forms_in, is_blank, is_form, lacks_form, overlap
@@ -62,9 +64,7 @@ class ConjugationTable:
 
 
 def _address(sheet: str, row: int, column: int) -> str:
-    from xlsxwriter.utility import xl_rowcol_to_cell
-
-    return (f"{sheet}!" if sheet else "") + str(xl_rowcol_to_cell(row - 1, column))
+    return (f"{sheet}!" if sheet else "") + cell_address(row, column)
 
 
 @dataclass(frozen=True)
@@ -256,6 +256,7 @@ def _checked(texts: Sequence[str], role: str, cell: PlacedCell, block: Block, pa
         )
         raise _at(path, block, cell, problem)
     try:
+        check_clear(cell.value)
         return tuple(parse_sentence(text, role) for text in texts)
     except MboeError as error:
         raise _at(path, block, cell, error.message) from error
