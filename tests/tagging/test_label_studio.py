@@ -83,3 +83,15 @@ def test_a_doubtful_correction_names_its_task(tasks, write, spoil, message):
     spoil(submit(tasks[0]))
     with pytest.raises(MboeError, match=f"task 41: .*{message}"):
         list(mboe.read_documents(write("export.json", json.dumps(tasks))))
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+def test_corrections_are_kept_and_counted(tasks, write, tmp_path, has_record):
+    region = submit(tasks[0])[1]
+    region["value"]["labels"] = ["foreign"]
+    if not has_record:
+        del tasks[0]["data"]["mboe"]
+        region["origin"] = "prediction-changed"
+    summary = mboe.tag_file(write("export.json", json.dumps(tasks)), tmp_path / "out.txt")
+    assert summary.caveats.corrected_tokens == 1
+    assert next(mboe.read_documents(tmp_path / "out.txt")).labels[2] == "foreign"

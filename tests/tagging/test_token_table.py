@@ -12,6 +12,7 @@ import mboe
 from mboe import MboeError
 from mboe.core.tables import write_table
 from mboe.tagging.io.token_table import grid
+from mboe.tagging.text.documents import WordPart
 
 HEADER, *ROWS = grid(SAMPLE, Path())
 OHO = 2
@@ -81,3 +82,60 @@ def test_texts_with_one_id_stay_apart(tmp_path):
 def test_two_sheets_pasted_together_are_not_shuffled(tmp_path):
     with pytest.raises(MboeError, match="a file of its own"):
         read(tmp_path, ROWS + grid(SAMPLE[::-1], Path())[1:])
+
+
+@pytest.fixture
+def spoken():
+    """Predictions with metadata and parts. Some fields are named like the sheet's own columns."""
+    corpus = [replace(document, confidences=[0.5] * len(document.words)) for document in SAMPLE]
+    corpus[0].fields = {
+        "speaker": "=Ana",
+        "start": 2.0,
+        "Label": "007",
+        "Word": "x",
+        "trans": "long " * 20 + ".",
+    }
+    corpus[1].parts = {5: [WordPart("o", "gn"), WordPart("vende", "es")]}
+    corpus[2].familiar = False
+    return corpus
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx", "tasks.json"])
+def test_metadata_parts_and_confidences_are_read_back(tmp_path, spoken, name):
+    mboe.write_documents(spoken, tmp_path / name)
+    found = list(mboe.read_documents(tmp_path / name))
+    assert found == spoken
+    assert repr(found[0].fields["start"]) == "2.0"
+    assert found[0].fields == {"file": name, **spoken[0].fields}
+    assert not any(document.original_labels for document in found)
+
+
+def test_corrections_are_kept_and_counted_unless_retagged(tmp_path, spoken):
+    header, *rows = grid(spoken, Path())
+    rows[OHO][header.index("Label")] = "Foreign"
+    write_table(tmp_path / "sheet.csv", [header, *rows])
+    summary = mboe.tag_file(tmp_path / "sheet.csv", tmp_path / "again.csv")
+    assert (summary.caveats.corrected_tokens, summary.caveats.predicted_tokens) == (1, 23)
+    first, *others = mboe.read_documents(tmp_path / "again.csv")
+    assert (first.labels[OHO], first.corrected, content(others)) == ("foreign", [OHO], content(SAMPLE[1:]))
+    mboe.tag_file(tmp_path / "sheet.csv", tmp_path / "retagged.txt", retag=True)
+    assert next(mboe.read_documents(tmp_path / "retagged.txt")).labels[OHO] != "foreign"
+
+
+def test_a_new_label_counts_as_a_correction(tmp_path):
+    assert read(tmp_path, edited({"Label": "pt", "Original Label": "pt", "Class": ""}))[0].corrected == [OHO]
+
+
+def test_replacing_a_sheets_labels_is_never_silent(write, tmp_path):
+    sheet = write("sheet.csv", "Sentence,Token,Label,POS,Speaker\n1,Che,es,PRON,Ana\n1,aha,gn,VERB,Ana\n")
+    assert next(mboe.read_documents(sheet)).fields == {"Speaker": "Ana", "file": "sheet.csv"}
+    (message,) = mboe.tag_file(sheet, tmp_path / "out.jsonl").caveats.messages()
+    assert message.id == "report.labels_replaced"
+
+
+def test_parts_that_do_not_make_up_the_word_name_their_row(tmp_path, spoken):
+    header, *rows = grid(spoken, Path())
+    rows[15][header.index("Parts")] = "o|vend"
+    write_table(tmp_path / "sheet.csv", [header, *rows])
+    with pytest.raises(MboeError, match="row 17: has parts that do not make up “ovende”"):
+        list(mboe.read_documents(tmp_path / "sheet.csv"))

@@ -11,10 +11,12 @@ from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.core.text import shorten
 from mboe.tagging.io.json_lines import MISSHAPEN, document_of, dumps
-from mboe.tagging.text.documents import Document, Origin
-from mboe.tagging.text.labels import OTHER, Label, display_name, parse_label, stretches
+from mboe.tagging.text.documents import Document, Origin, WordPart
+from mboe.tagging.text.labels import OTHER, Label, display_name, parse_label, stretches, well_formed
 
 Json = dict[str, Any]
+_RECORD = "mboe"  # in a task's data: what the tagger gave, which an export would otherwise leave out
+_OWN_KEYS = ("text", "text_id", "words", _RECORD)
 
 
 def interface(labels: Iterable[str]) -> str:
@@ -33,9 +35,22 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         prediction: Json = {"model_version": "mboe", "result": list(_regions(document))}
         if document.confidences:
             prediction["score"] = round(fmean(document.confidences), 3)
-        data = {"text": document.text, "text_id": document.id, "words": document.words}
-        yield ("," if position else "") + "\n" + dumps({"data": data, "predictions": [prediction]})
+        yield ("," if position else "") + "\n" + dumps({"data": _data(document), "predictions": [prediction]})
     yield "\n]\n"
+
+
+def _data(document: Document) -> Json:
+    """Each field stands by itself, so that Label Studio can filter the tasks by it."""
+    record = {
+        "labels": well_formed(document.original_labels or document.labels),
+        "confidences": document.confidences,
+        "parts": document.parts,
+        "familiar": document.familiar,
+    }
+    fields = {
+        f"original_{name}" if name in _OWN_KEYS else name: value for name, value in document.fields.items()
+    }
+    return {"text": document.text, "text_id": document.id, **fields, "words": document.words, _RECORD: record}
 
 
 def _regions(document: Document) -> Iterator[Json]:
@@ -83,7 +98,10 @@ def read(lines: Iterable[str], path: str, column: str | None, corrected_only: bo
             predictions = [found for found in task.get("predictions", []) if isinstance(found, dict)]
             chosen = _annotation(task) if corrected else next(reversed(predictions), None)
             if chosen is not None or not corrected_only:
-                yield _document(task, chosen, column, path, str(task.get("id", position)))
+                document = _document(task, chosen, column, path, str(task.get("id", position)))
+                if not corrected and not document.corrected:
+                    document.original_labels = ()
+                yield document
     except json.JSONDecodeError as error:
         problem = Message(
             "tagging.invalid_json", "is not valid JSON ({detail}). Export it again.", detail=error.msg
@@ -117,15 +135,54 @@ def _annotation(task: Json) -> Json | None:
 
 def _document(task: Json, annotation: Json | None, column: str | None, path: str, number: str) -> Document:
     data = dict(task["data"])
-    id, words = str(data.pop("text_id", number)), data.pop("words", None)
-    place = Message("tagging.place_task", "{file}, task {number}", file=path, number=number)
-    document = document_of(data, column, id, Origin(place, 0))
+    id, words, record = str(data.pop("text_id", number)), data.pop("words", None), data.pop(_RECORD, None)
+    origin = Origin(Message("tagging.place_task", "{file}, task {number}", file=path, number=number), 0)
+    if record and column is None:  # so no field is taken for the text, the id or the tokens
+        document = Document.from_text(data.pop("text"), id, origin)
+        document.fields = data
+    else:
+        document = document_of(data, column, id, origin)
     if isinstance(words, list) and Document.from_words(words, text=document.text).text == document.text:
         document.words = words
     if annotation is not None:
         regions = [region for region in annotation["result"] if region["type"] == "labels"]
-        document.labels = _labels(document, [region for region in regions if region["value"]["labels"]])
+        owners = _owners(document, [region for region in regions if region["value"]["labels"]])
+        document.labels = _labels(document, owners)
+        fits = record and len(record["labels"]) == len(document.words)
+        _restore(document, record if fits else _record_in(owners, document.labels))
     return document
+
+
+def _record_in(owners: Sequence[Json | None], labels: Sequence[str]) -> Json:
+    """For a task without mboe's record. Label Studio notes which regions are untouched predictions."""
+    regions = [owner or {"origin": "prediction"} for owner in owners]
+    scored = any("score" in region for region in regions)
+    return {
+        "labels": [
+            label if r.get("origin") == "prediction" else "" for r, label in zip(regions, labels, strict=True)
+        ],
+        "confidences": [region.get("score", 1) for region in regions] if scored else [],
+    }
+
+
+def _restore(document: Document, record: Json) -> None:
+    """Only a word whose label is unchanged keeps its confidence and its parts."""
+    pairs = zip(record["labels"], document.labels, strict=True)
+    document.original_labels = [new if parse_label(old) == parse_label(new) else old for old, new in pairs]
+    changed = set(document.corrected)
+    if len(confidences := record.get("confidences", ())) == len(document.words):
+        document.confidences = [
+            1.0 if at in changed else float(value) for at, value in enumerate(confidences)
+        ]
+    for key, given in record.get("parts", {}).items():
+        index, parts = int(key), [WordPart(text, str(language)) for text, language in given]
+        if (
+            index >= 0
+            and index not in changed
+            and "".join(part.text for part in parts) == document.words[index]
+        ):
+            document.parts = {**document.parts, index: parts}
+    document.familiar = record.get("familiar") is not False
 
 
 def _rank(region: Json) -> tuple[bool, bool]:
@@ -133,7 +190,8 @@ def _rank(region: Json) -> tuple[bool, bool]:
     return region.get("origin") != "prediction", ":" in region["value"]["labels"][0]
 
 
-def _labels(document: Document, regions: Sequence[Json]) -> list[str]:
+def _owners(document: Document, regions: Sequence[Json]) -> list[Json | None]:
+    """The region that gives each word its label."""
     offsets = document.offsets()
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
     owners: list[Json | None] = [None] * len(offsets)
@@ -161,6 +219,10 @@ def _labels(document: Document, regions: Sequence[Json]) -> list[str]:
                     )
                 )
             owners[word] = region
+    return owners
+
+
+def _labels(document: Document, owners: Sequence[Json | None]) -> list[str]:
     labels = []
     for token, before, owner in zip(document.words, [None, *owners], owners, strict=False):
         if owner is None and any(map(str.isalpha, token)):

@@ -1,7 +1,9 @@
 """A spreadsheet with a row for each token: written to be corrected, and read back however it was sorted."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import datetime
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, repeat
 from operator import attrgetter
 from pathlib import Path
@@ -11,16 +13,25 @@ from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.core.tables import Cell, Column, Table, read_table
 from mboe.core.tables.reading import MAX_ROWS
-from mboe.core.text import listed, shorten
+from mboe.core.text import listed, loose, shorten
 from mboe.tagging.io.blocks import token_document
-from mboe.tagging.text.documents import Document, Origin
-from mboe.tagging.text.labels import SHARED_TASK_LABELS, parse_label
+from mboe.tagging.io.fields import field_text, field_value
+from mboe.tagging.text.documents import Document, Origin, WordPart
+from mboe.tagging.text.labels import SHARED_TASK_LABELS, Role, parse_label, role_by_name
 
 TOKEN = Column("Token", ("Palabra", "Word", "Form"))
 LABEL = Column("Label", ("Etiqueta", "Tag", "Language", "Lang", "Idioma", "Lengua"))
 TEXT_ID = Column("Text ID", ("Sentence ID", "Sentence", "ID"), any_value=True)
-_CLASS, _SPAN, _CONFIDENCE = Column("Class"), Column("Span"), Column("Confidence")
+_CLASS, _SPAN, _CONFIDENCE = Column("Class"), Column("Span"), Column("Confidence", any_value=True)
 _ORIGINAL, _ORDER = Column("Original Label"), Column("Order")
+_PARTS, _PART_LANGUAGES, _FAMILIAR = Column("Parts"), Column("Part Languages"), Column("Familiar")
+_COLUMNS = (TEXT_ID, TOKEN, LABEL, _CLASS, _SPAN, _CONFIDENCE, _ORIGINAL, _ORDER)
+_OPTIONAL_COLUMNS = (_PARTS, _PART_LANGUAGES, _FAMILIAR)
+_OWN_NAMES = {loose(column.name) for column in (*_COLUMNS, *_OPTIONAL_COLUMNS)}
+_FIELD_PREFIX = "Field: "  # before a field that is named like one of the columns above
+_LONGEST_REPEATED = 60  # a longer value, such as a translation, is only on its text's first row
+_UNFAMILIAR = "no"
+_PROBABILITY = re.compile(r"0?\.\d+|0|1(?:\.0*)?")
 
 
 class _TokenRow(NamedTuple):
@@ -29,11 +40,18 @@ class _TokenRow(NamedTuple):
     order: int
     word: str
     label: str
+    original: str  # the label before any correction
+    confidence: str
+    parts: str
+    part_languages: str
+    familiar: str
+    cells: Sequence[Cell]
 
 
 def grid(documents: Iterable[Document], path: Path | str) -> list[list[Cell]]:
-    columns = (TEXT_ID, TOKEN, LABEL, _CLASS, _SPAN, _CONFIDENCE, _ORIGINAL, _ORDER)
-    rows: list[list[Cell]] = [[column.name for column in columns]]
+    """The columns for parts and for each field come last, and only if some text needs them."""
+    rows: list[list[Cell]] = []
+    extra: dict[str, dict[int, Cell]] = defaultdict(dict)  # each further column's cells, by row
     uses: Counter[str] = Counter()
     for position, document in enumerate(documents, 1):
         id = document.id.strip() or str(position)
@@ -41,11 +59,16 @@ def grid(documents: Iterable[Document], path: Path | str) -> list[list[Cell]]:
             uses[id] += 1
             id = f"{id} ({uses[id]})"
         uses[id] += 1
+        for heading, index, cell in _extra_cells(document):
+            extra[heading][len(rows) + index] = cell
         confidences: Iterable[Cell] = document.confidences or repeat("")
-        for word, label, confidence in zip(document.words, document.labels, confidences, strict=False):
+        originals = document.original_labels or document.labels
+        for word, label, confidence, original in zip(
+            document.words, document.labels, confidences, originals, strict=False
+        ):
             language, kind, _ = parse_label(label)
-            rows.append([id, word, label, language, kind or "", confidence, label, len(rows)])
-        if len(rows) > MAX_ROWS + 1:
+            rows.append([id, word, label, language, kind or "", confidence, original, len(rows) + 1])
+        if len(rows) > MAX_ROWS:
             raise FileError(
                 path,
                 Message(
@@ -54,15 +77,36 @@ def grid(documents: Iterable[Document], path: Path | str) -> list[list[Cell]]:
                     limit=MAX_ROWS,
                 ),
             )
-    return rows
+    headings = sorted(extra, key=lambda heading: loose(heading) not in _OWN_NAMES)
+    for number, row in enumerate(rows):
+        row += [extra[heading].get(number, "") for heading in headings]
+    return [[*(column.name for column in _COLUMNS), *headings], *rows]
+
+
+def _extra_cells(document: Document) -> Iterator[tuple[str, int, Cell]]:
+    """Each with its heading and the index of its word."""
+    for index, parts in document.parts.items():
+        if "|" not in document.words[index]:
+            yield _PARTS.name, index, "|".join(part.text for part in parts)
+            yield _PART_LANGUAGES.name, index, "|".join(part.language for part in parts)
+    shared: dict[str, Cell] = {} if document.familiar else {_FAMILIAR.name: _UNFAMILIAR}
+    for name, value in document.fields.items():
+        heading = _FIELD_PREFIX + name if loose(name) in _OWN_NAMES else name
+        shared[heading] = value if isinstance(value, float | datetime.date) else field_text(value)
+    for heading, cell in shared.items():
+        for index in range(len(document.words) if len(str(cell)) <= _LONGEST_REPEATED else 1):
+            yield heading, index, cell
 
 
 def holds_corrections(path: Path) -> bool:
     try:
-        table = read_table(path, [LABEL, _ORIGINAL])
-        return _cells(table, LABEL) != _cells(table, _ORIGINAL)
+        return _is_corrected(_token_rows(read_table(path, [LABEL, _ORIGINAL])))
     except FileError:
         return False
+
+
+def _is_corrected(entries: Iterable[_TokenRow]) -> bool:
+    return any(entry.label != entry.original for entry in entries)
 
 
 def read(table: Table) -> Iterator[Document]:
@@ -82,10 +126,82 @@ def read(table: Table) -> Iterator[Document]:
                 column=_ORDER.name,
             )
             raise FileError(table.path, problem, row=stray.row)
-    for number, (text, group) in enumerate(groupby(entries, attrgetter("text")), 1):
-        rows, _, _, words, labels = map(list, zip(*group, strict=True))
+    texts = [list(group) for _, group in groupby(entries, attrgetter("text"))]
+    fields, corrected = _field_columns(table, texts), _is_corrected(entries)
+    has_parts = table.has(_PART_LANGUAGES)
+    for number, text in enumerate(texts, 1):
+        rows, ids, _, words, labels, originals, *_ = map(list, zip(*text, strict=True))
         origin = Origin(str(table.path), rows[0], rows, in_table=True)
-        yield token_document(words, labels, text if isinstance(text, str) else str(number), origin)
+        document = token_document(words, labels, ids[0] if isinstance(ids[0], str) else str(number), origin)
+        document.fields = _fields(text, fields)
+        if document.labels:
+            document.original_labels = originals if corrected else ()
+            document.confidences = _confidences(text)
+            document.parts = dict(_parts(text, origin)) if has_parts else {}
+            document.familiar = all(entry.familiar.lower() != _UNFAMILIAR for entry in text)
+        yield document
+
+
+def _field_columns(table: Table, texts: Sequence[Sequence[_TokenRow]]) -> dict[str, int]:
+    """Where each field stands. In other programs' sheets, a column that varies within a text is no field."""
+    used = {place for column in (*_COLUMNS, *_OPTIONAL_COLUMNS) for place in column.positions(table.header)}
+    return {
+        heading.removeprefix(_FIELD_PREFIX): place
+        for place, heading in enumerate(table.header)
+        if heading
+        and place not in used
+        and (table.has(_ORIGINAL) or all(len(set(_values(text, place))) < 2 for text in texts))
+    }
+
+
+def _values(text: Sequence[_TokenRow], place: int) -> list[Cell]:
+    return [entry.cells[place] for entry in text if entry.cells[place] != ""]
+
+
+def _fields(text: Sequence[_TokenRow], columns: Mapping[str, int]) -> dict[str, object]:
+    """Where a text's rows disagree, the first that is filled in counts."""
+    fields: dict[str, object] = {}
+    for name, place in columns.items():
+        for cell in _values(text, place)[:1]:
+            # A workbook gives a whole number of seconds as an int.
+            typed = str(float(cell)) if name in ("start", "end") and isinstance(cell, int) else cell
+            fields[name] = field_value(name, typed) if isinstance(typed, str) else typed
+    return fields
+
+
+def _confidences(text: Sequence[_TokenRow]) -> list[float]:
+    """Empty unless a model gave some. A person's label has a confidence of 1."""
+    given = [entry.confidence.replace(",", ".") for entry in text]
+    if not any(map(_PROBABILITY.fullmatch, given)):
+        return []
+    return [
+        float(cell) if entry.label == entry.original and _PROBABILITY.fullmatch(cell) else 1.0
+        for entry, cell in zip(text, given, strict=True)
+    ]
+
+
+def _parts(text: Sequence[_TokenRow], origin: Origin) -> Iterator[tuple[int, list[WordPart]]]:
+    """A word loses its parts if a person changed its label to one language."""
+    for index, entry in enumerate(text):
+        if not entry.parts:
+            continue
+        role = role_by_name(parse_label(entry.label).language)
+        if entry.label != entry.original and role not in (Role.MIXED, Role.NAME):
+            continue
+        pieces, languages = (
+            list(map(str.strip, cell.split("|"))) for cell in (entry.parts, entry.part_languages)
+        )
+        if "".join(pieces) != entry.word or len(pieces) != len(languages) or "" in (*pieces, *languages):
+            problem = Message(
+                "tagging.parts_unlike_token",
+                "has parts that do not make up “{word}”, each with its language. Correct or empty {parts} "
+                "and {languages} in this row.",
+                word=shorten(entry.word),
+                parts=_PARTS.name,
+                languages=_PART_LANGUAGES.name,
+            )
+            raise origin.error(problem, index)
+        yield index, list(map(WordPart, pieces, languages))
 
 
 def _cells(table: Table, column: Column) -> list[str]:
@@ -94,12 +210,17 @@ def _cells(table: Table, column: Column) -> list[str]:
 
 def _token_rows(table: Table) -> Iterator[_TokenRow]:
     """A row without an ID or an order goes with the row above. Below an empty row, it opens a text."""
-    last = _TokenRow(-1, "", 0, "", "")
-    cells = (_cells(table, column) for column in (TEXT_ID, _ORDER, TOKEN, LABEL))
-    for row, id, order, word, label in zip(table.rows, *cells, strict=True):
-        text = id or (last.text if row.number == last.row + 1 else row.number)
-        last = _TokenRow(row.number, text, int(order) if order.isdecimal() else last.order, word, label)
-        yield last
+    text: str | int = ""
+    position, last_row, has_originals, has_classes = 0, -1, table.has(_ORIGINAL), any(_cells(table, _CLASS))
+    columns = (TEXT_ID, _ORDER, TOKEN, LABEL, _ORIGINAL, _CLASS, _CONFIDENCE, *_OPTIONAL_COLUMNS)
+    cells = (_cells(table, column) for column in columns)
+    for row, id, order, word, label, original, language, *rest in zip(table.rows, *cells, strict=True):
+        text = id or (text if row.number == last_row + 1 else row.number)
+        position, last_row = int(order) if order.isdecimal() else position, row.number
+        if not has_originals or label.lower() == original.lower():
+            # To add a new label, a person copies it to Original Label and empties Class.
+            original = "" if has_originals and has_classes and not language else label
+        yield _TokenRow._make((row.number, text, position, word, label, original, *rest, row.cells))
 
 
 def _misplaced(entries: Sequence[_TokenRow]) -> _TokenRow | None:

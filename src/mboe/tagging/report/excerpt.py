@@ -12,7 +12,7 @@ from mboe.tagging.report.scheme import class_of
 from mboe.tagging.report.statistics import CorpusStatistics
 from mboe.tagging.report.stems import SplitWord
 from mboe.tagging.report.tally import split_words
-from mboe.tagging.report.wordings import markup_class
+from mboe.tagging.report.wordings import markup_class, readable
 from mboe.tagging.text.documents import Document
 from mboe.tagging.text.labels import UNSURE, parse_label
 
@@ -61,7 +61,7 @@ class Excerpt:
         fields: dict[tuple[str, object], int] = defaultdict(count().__next__)
         documents, texts = self.documents, []
         for document in documents:
-            words = document.words[:EMBEDDED_TOKENS]
+            words = list(map(readable, document.words[:EMBEDDED_TOKENS]))
             text: dict[str, object] = {
                 "id": document.id,
                 "words": [

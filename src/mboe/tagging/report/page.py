@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mboe.core.alphabet import APOSTROPHES
 from mboe.core.messages import render_without_names
 from mboe.core.tables import Cell, delimited_text
-from mboe.core.text import APOSTROPHES, listed, shorten
+from mboe.core.text import listed, shorten
 from mboe.tagging.report import charts, headings
 from mboe.tagging.report.excerpt import Excerpt
 from mboe.tagging.report.mixing import FEWEST_TEXTS

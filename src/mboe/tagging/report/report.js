@@ -163,7 +163,7 @@ const ITEMS = new Map([
   ["", (text) => text.words.map((word, place) => [place, place + 1, word])],
   ...[...new Set(labels.flatMap((label) => [label.language, label.name]))].sort().map((name) => (
     [`label ${name}`, (text) => labelled(text, name)])),
-  ["stem", (text) => ofSplits(text, (split) => (split.isName ? [] : [split.stem]))],
+  ["stem", (text) => ofSplits(text, (split) => (split.isName || !split.stem ? [] : [split.stem]))],
   ["name", (text) => ofSplits(text, (split) => (split.isName ? [split.stem] : []))],
   ["affix", (text) => ofSplits(text, (split) => [...new Set(split.affixes)])],
   ["switch", (text) => [...text.switches].map(([after, before]) => (

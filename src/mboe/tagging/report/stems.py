@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mboe.core.alphabet import APOSTROPHES
+from mboe.core.text import nfc
 from mboe.tagging.report.wordings import wording_key
 from mboe.tagging.text.documents import WordPart
 from mboe.tagging.text.labels import language_name
 
-_EDGES = "-‐‑' "  # what may join an affix to its stem, as in Luque-pe and Berlin'de
-_SPANISH_HEAD_START = (
-    10  # distinct parts. A few words cannot show which language lends, and Spanish usually does
-)
+_SHORTEST_STEM = 3
+_EDGES = f"-‐‑ {APOSTROPHES}"  # what may join an affix to its stem, as in Luque-pe and Berlin'de
+# In distinct parts. A few words cannot show which language lends, and Spanish usually does.
+_SPANISH_HEAD_START = 10
 
 
 class SplitWord(NamedTuple):
@@ -43,21 +45,31 @@ def find_borrowings(words: Mapping[SplitWord, int]) -> Borrowings:
     distinct = {(part.language, wording_key(part.text)) for word in words for part in word.parts}
     variety = Counter(language for language, _ in distinct)
     variety.update({name: _SPANISH_HEAD_START for name in variety if language_name(name) == "Spanish"})
-    found = Borrowings()
-    for word, count in words.items():
-        stem, affixes = found.segmentations[word] = _segmented(word, variety)
-        (found.names if word.is_name else found.stems)[stem] += count
-        found.affixes.update(dict.fromkeys(affixes, count))
-        found.affixes_of[stem].update(dict.fromkeys(affixes, count))
+    found, names = Borrowings(), dict[str, str]()
+    for word, count in Counter(words).most_common():
+        stem, affixes = _segmented(word, variety)
+        stem = names.setdefault(wording_key(stem), stem) if word.is_name else wording_key(stem)
+        found.segmentations[word] = Segmentation(stem, affixes)
+        if stem:
+            (found.names if word.is_name else found.stems)[stem] += count
+            found.affixes.update(dict.fromkeys(affixes, count))
+            found.affixes_of[stem].update(dict.fromkeys(affixes, count))
     return found
 
 
 def _segmented(word: SplitWord, variety: Counter[str]) -> Segmentation:
-    def likelihood(place: int) -> tuple[bool, int, int]:
-        text, language = word.parts[place]
-        return word.is_name and text[:1].isupper(), variety[language], len(text)
+    """It has no stem if what it borrows is only an affix."""
+    texts = [nfc(part.text).strip(_EDGES) or part.text for part in word.parts]
 
-    stem = max(range(len(word.parts)), key=likelihood)
-    texts = [wording_key(part.text).strip(_EDGES) or part.text for part in word.parts]
-    prefixes, suffixes = [f"{text}-" for text in texts[:stem]], [f"-{text}" for text in texts[stem + 1 :]]
-    return Segmentation(texts[stem].title() if word.is_name else texts[stem], prefixes + suffixes)
+    def likelihood(place: int) -> tuple[bool, int, int]:
+        return (
+            word.is_name and texts[place][:1].isupper(),
+            variety[word.parts[place].language],
+            len(texts[place]),
+        )
+
+    stem = max(range(len(texts)), key=likelihood)
+    if not word.is_name and len(texts[stem]) < _SHORTEST_STEM:
+        return Segmentation("", [])
+    affixes = [*(f"{text}-" for text in texts[:stem]), *(f"-{text}" for text in texts[stem + 1 :])]
+    return Segmentation(texts[stem], list(map(wording_key, affixes)))

@@ -16,8 +16,8 @@ from mboe.tagging.report.mixing import Count, Mixing
 from mboe.tagging.report.scheme import ClassTokens, class_of, find_roles
 from mboe.tagging.report.statistics import CorpusStatistics
 from mboe.tagging.report.stems import SplitWord, find_borrowings
-from mboe.tagging.report.wordings import MARKUP_CLASSES, markup_class, merged, wording_key
-from mboe.tagging.text.documents import Document
+from mboe.tagging.report.wordings import MARKUP_CLASSES, markup_class, merged, readable, wording_key
+from mboe.tagging.text.documents import Document, WordPart
 from mboe.tagging.text.labels import Role, parse_label, role_by_name
 
 Numbers = NDArray[np.integer]
@@ -27,9 +27,9 @@ _OTHER_WORDS = (Role.MIXED, Role.NAME, Role.FOREIGN, Role.UNDETERMINED)
 def split_words(document: Document) -> Iterator[tuple[int, SplitWord]]:
     """Each word that has parts, with its index."""
     for index, parts in document.parts.items():
-        if len(parts) > 1 and not markup_class(document.words[index]):
+        if len(parts) > 1 and not markup_class(readable(document.words[index])):
             is_name = role_by_name(class_of(document.labels[index])[0]) is Role.NAME
-            yield index, SplitWord(tuple(parts), is_name)
+            yield index, SplitWord(tuple(WordPart(readable(text), name) for text, name in parts), is_name)
 
 
 class Tally:
@@ -79,7 +79,7 @@ class Tally:
         self._grouping.check()
         lengths, familiar = np.asarray(self._lengths), np.asarray(self._familiar, dtype=bool)
         tokens = _TokenArrays(
-            list(self._word_numbers),
+            list(map(readable, self._word_numbers)),
             list(self._label_numbers),
             np.asarray(self._words),
             np.asarray(self._labels),
@@ -153,7 +153,7 @@ class _TokenArrays:
             found, form = classes[self._class_names[number // 2]], self.forms[word]
             found.words[form] += times
             if number % 2 == 0:
-                found.inside[form] = times
+                found.inside[form] += times
         return classes
 
     def places_among(self, groups: Sequence[Sequence[str]]) -> Numbers:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
-from mboe.core.text import APOSTROPHES, nfc
+from mboe.core.alphabet import APOSTROPHES
+from mboe.core.text import nfc
 from mboe.tagging.text.addresses import HANDLE_PLACEHOLDER, URL_PLACEHOLDER, hide_addresses
+from mboe.tagging.text.escapes import BLANK, shown
 
 HANDLE, HASHTAG, ADDRESS = MARKUP_CLASSES = ("handle", "hashtag", "address")
 _ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
@@ -20,6 +22,12 @@ def markup_class(word: str) -> str | None:
     if word.startswith("@") and hidden.startswith(HANDLE_PLACEHOLDER):
         return HANDLE
     return ADDRESS if hidden != word or word == URL_PLACEHOLDER else None
+
+
+@lru_cache(maxsize=1 << 17)
+def readable(word: str) -> str:
+    """The word as a reader sees it: `he'i` for `he&#39;i`."""
+    return word if word.isalpha() else shown(word).text.replace(BLANK, "") or word
 
 
 def wording_key(wording: str) -> str:
