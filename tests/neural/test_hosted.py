@@ -184,8 +184,8 @@ def test_the_lexicon_and_the_grammars_analysis_are_shown(server, tmp_path, looku
         endpoint=server.address,
     )
     mboe.load_transform(model=tmp_path / "m", endpoint=server.address).predict([("Ore rokaru", "TYPE:NEG")])
-    question = server.received[-1]["messages"][-1]["content"]
-    assert ("Dictionary: karu (" in question, "ro-karu → ndo-ro-karú-i" in question) == (lookup, lookup)
+    notes = server.received[-1]["messages"][0]["content"]
+    assert ("Dictionary: karu (" in notes, "ro-karu → ndo-ro-karú-i" in notes) == (lookup, lookup)
 
 
 def test_without_a_grammar_the_lexicons_like_words_are_shown(server, tmp_path):
@@ -194,7 +194,7 @@ def test_without_a_grammar_the_lexicons_like_words_are_shown(server, tmp_path):
         ROWS, learner="hosted", options={"model": "mock"}, lexicon=lexicon, endpoint=server.address
     )
     model.predict([("Mi kamisu", CHANGE)])
-    assert server.received[-1]["messages"][-1]["content"].endswith("/ Attested words: kamisuh")
+    assert server.received[-1]["messages"][0]["content"].endswith("\nAttested words: kamisuh")
 
 
 def test_a_prompt_that_is_too_long_drops_examples(server):
@@ -212,7 +212,7 @@ def test_no_more_requests_run_at_once_than_allowed(server):
 def test_the_default_learners_candidates_can_be_shown(server, tmp_path):
     train(server, tmp_path / "model", hints=2)
     ask(mboe.load_transform(model=tmp_path / "model", endpoint=server.address))
-    assert "Another system suggests" in server.received[-1]["messages"][-1]["content"]
+    assert "Another system suggests" in server.received[-1]["messages"][0]["content"]
 
 
 def test_the_model_must_be_named(server):

@@ -26,6 +26,7 @@ _INSTRUCTION = (
     "This is {}. I will give you a source sentence and a grammar change and you have to output the correct "
     "change!"
 )
+_NOTES = "Answer with the new sentence alone. These notes are on the last sentence, “{}”:"
 
 
 def _question(request: Request) -> str:
@@ -66,10 +67,12 @@ class Prompter:
         return [example for example in ranked if example.request != request][:k]
 
     def messages(self, shown: Sequence[Example], request: Request, hints: Sequence[str] = ()) -> Chat:
-        turns = [_INSTRUCTION.format(self.language), "Ok!"]
+        # Hints beside the question would break the examples' pattern, and a small model then echoes them.
+        notes = [_NOTES.format(request.source), *hints] if hints else []
+        turns = ["\n".join([_INSTRUCTION.format(self.language), *notes]), "Ok!"]
         for example in shown:
             turns += [_question(example.request), example.target]
-        turns.append(" / ".join([_question(request), *hints]))
+        turns.append(_question(request))
         return [{"role": "assistant" if n % 2 else "user", "content": turn} for n, turn in enumerate(turns)]
 
 
