@@ -6,6 +6,7 @@ from mboe.api.data import download as download
 from mboe.api.filling import fill as fill
 from mboe.api.filling import next_questions as next_questions
 from mboe.api.grammars import check_grammar as check_grammar
+from mboe.api.grammars import export_grammar as export_grammar
 from mboe.api.grammars import export_lexicon as export_lexicon
 from mboe.api.grammars import grammar_text as grammar_text
 from mboe.api.grammars import paradigm as paradigm

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mboe.api.transformation import ModelChoice, Paths, check_output, load_transform, paths_of, read_resources
-from mboe.core.errors import MboeError
-from mboe.core.files import StrPath
+from mboe.core.errors import FileError, MboeError
+from mboe.core.files import StrPath, atomic_path, read_bytes
 from mboe.core.languages import find_language, spelling_of
 from mboe.core.messages import Message
 from mboe.core.tables import write_table
@@ -47,6 +47,18 @@ def check_grammar(
 def grammar_text(lang: str) -> str:
     """A packaged grammar, to copy and edit."""
     return (find_language(lang).folder / PACKAGED_GRAMMAR).read_text(encoding="utf-8")
+
+
+def export_grammar(lang: str, output: StrPath) -> None:
+    """Write a packaged grammar to a file, to edit and give back as `grammar`."""
+    path, contents = Path(output), grammar_text(lang).encode()
+    if path.is_file() and read_bytes(path) not in (b"", contents):
+        raise FileError(
+            path,
+            Message("grammars.exists", "exists, and may hold your edits. Choose another name, or delete it."),
+        )
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(contents)
 
 
 def export_lexicon(lang: str, output: StrPath) -> int:

@@ -50,9 +50,19 @@ def check(
             print(f"  {verdict}: {count:,}")
 
 
-def show(lang: _Language) -> None:
-    """Print a packaged grammar, to copy and edit."""
-    print(mboe.grammar_text(lang), end="")
+def show(
+    lang: _Language,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="OUT", help="A new .toml file. PowerShell's > garbles letters."),
+    ] = None,
+) -> None:
+    """Print a packaged grammar, or write it to a file to edit."""
+    if output is None:
+        print(mboe.grammar_text(lang), end="")
+    else:
+        mboe.export_grammar(lang, output)
+        say(f"Wrote {output}.")
 
 
 def lexicon(

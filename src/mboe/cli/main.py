@@ -11,12 +11,14 @@ from mboe.cli.download import download
 from mboe.cli.export import export
 from mboe.cli.fill import fill
 from mboe.cli.grammar import check, lexicon, show
+from mboe.cli.launcher import launcher
 from mboe.cli.lesson import lesson
 from mboe.cli.paradigm import paradigm
 from mboe.cli.process import as_a_command
 from mboe.cli.score_tags import score_tags
 from mboe.cli.score_transform import score_transform
 from mboe.cli.sentences import sentences
+from mboe.cli.serve import app as desktop_app
 from mboe.cli.serve import serve
 from mboe.cli.tag import tag
 from mboe.cli.tags import tags
@@ -48,6 +50,7 @@ grammar = _group("Check a grammar, or copy a packaged grammar or lexicon.")
 
 for command in (
     demo,
+    desktop_app,
     serve,
     transform,
     fill,
@@ -59,6 +62,7 @@ for command in (
     tag,
     cross_validate,
     download,
+    launcher,
 ):
     _add(app, command)
 _add(train, train_transform, "transform")
@@ -92,4 +96,5 @@ def _options(
 
 def main() -> None:
     with as_a_command():
-        app(prog_name="mboe")
+        # On Windows, Typer would expand %, $, ~ and ? in a sentence.
+        app(prog_name="mboe", windows_expand_args=False)

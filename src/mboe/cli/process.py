@@ -22,6 +22,10 @@ def as_a_command() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.platform == "win32":
+        from colorama import just_fix_windows_console
+
+        just_fix_windows_console()  # the classic console shows colour codes raw until it is asked not to
     # `kill` and a closed terminal unwind as Ctrl-C does, unless `nohup` has asked to ignore them.
     for name in ("SIGTERM", "SIGHUP"):
         if (stop := getattr(signal, name, None)) and signal.getsignal(stop) == signal.SIG_DFL:

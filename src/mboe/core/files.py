@@ -1,8 +1,9 @@
 """Reading users' files, and writing so that a failure leaves the earlier file whole."""
 
 import os
+import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ StrPath = str | os.PathLike[str]
 MAX_FILE_MEGABYTES = 100
 
 _DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
+_DEVICE_NAME = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\..*)?", re.IGNORECASE)
+_WINDOWS = os.name == "nt"
 
 
 @contextmanager
@@ -68,8 +71,18 @@ def is_within(path: Path, other: Path) -> bool:
     return any(place.exists() and place.samefile(other) for place in (real, *real.parents))
 
 
+def is_device_name(name: str) -> bool:
+    """Whether Windows reserves it, as it does `Con` and `aux.pdf`."""
+    return bool(_DEVICE_NAME.fullmatch(name))
+
+
 def check_writable(destination: Path) -> Path:
     """Fail before long work if its result could not be saved. Return the nearest folder that exists."""
+    if _WINDOWS and any(map(is_device_name, destination.parts)):
+        raise FileError(
+            destination,
+            Message("file.device_name", "has a name that Windows keeps for a device. Choose another."),
+        )
     target = Path(os.path.realpath(destination))
     folder = next((parent for parent in target.parents if parent.exists()), target)
     # /dev/stdout leads to whichever file the shell is writing, which must not be replaced.
@@ -95,6 +108,17 @@ def check_writable(destination: Path) -> Path:
 
 
 @contextmanager
+def _scratch_folder(parent: Path) -> Iterator[Path]:
+    """Not `mkdtemp`: on Windows, what is made in that keeps its owner-only access list wherever it moves."""
+    folder = parent / f".mboe-{secrets.token_hex(6)}"
+    try:
+        folder.mkdir(0o777 if _WINDOWS else 0o700)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
 def atomic_path(destination: Path) -> Iterator[Path]:
     """Yield a scratch path; the file or folder made there becomes `destination` if the block succeeds.
 
@@ -102,8 +126,8 @@ def atomic_path(destination: Path) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(destination))
     try:
-        with tempfile.TemporaryDirectory(dir=check_writable(destination), prefix=".mboe-") as scratch:
-            new, old = Path(scratch, f"new{target.suffix}"), Path(scratch, "old")
+        with _scratch_folder(check_writable(destination)) as scratch:
+            new, old = scratch / f"new{target.suffix}", scratch / "old"
             yield new
             target.parent.mkdir(parents=True, exist_ok=True)
             if target.exists() and target.is_dir() == new.is_dir():

@@ -1,6 +1,7 @@
 """Putting the pages together."""
 
 import mimetypes
+import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -27,11 +28,12 @@ from mboe.web.pages import (
     tagging,
     words,
 )
-from mboe.web.rendering import LOCALE_COOKIE, error_page, go_to
-from mboe.web.workspace import Workspace
+from mboe.web.rendering import LOCALE_COOKIE, error_page, go_to, render
+from mboe.web.workspace import TheWorkspace, Workspace
 
 _YEAR_SECONDS = 365 * 24 * 3600
 _MAX_FIELDS = 200_000
+_SECONDS_TO_QUIT = 1  # for the last page to fetch its styles
 
 
 def create_app(workspace: Workspace) -> FastAPI:
@@ -64,6 +66,7 @@ def create_app(workspace: Workspace) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.mount("/assets", StaticFiles(directory=assets.FOLDER))
     app.get("/locale/{locale}")(_choose_locale)
+    app.post("/quit")(_quit)
     app.exception_handler(MboeError)(error_page)
     for kind in (HTTPException, RequestValidationError):
         app.exception_handler(kind)(_bad_request)
@@ -76,6 +79,11 @@ def _choose_locale(locale: str, request: Request) -> Response:
     response = go_to(came_from.geturl() if came_from.netloc == request.url.netloc else "/")
     response.set_cookie(LOCALE_COOKIE, locale, max_age=_YEAR_SECONDS, httponly=True)
     return response
+
+
+def _quit(request: Request, workspace: TheWorkspace) -> Response:
+    threading.Timer(_SECONDS_TO_QUIT, workspace.quit).start()
+    return render(request, "closed")
 
 
 def _bad_request(request: Request, error: Exception) -> Response:

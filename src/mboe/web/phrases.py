@@ -19,6 +19,16 @@ _PHRASES = (
         "mboe suggests how each sentence changes, a speaker checks it, and what is approved "
         "becomes exercises.",
     ),
+    Message("app.quit", "Quit"),
+    Message("app.closed", "mboe is closed"),
+    Message("app.closed_text", "Your decisions are saved. You can close this tab."),
+    Message("app.sample", "Try a sample course"),
+    Message(
+        "app.sample_help",
+        "Twelve sentences to review and turn into a worksheet. They are model-written, and no speaker has "
+        "checked them. You can delete the course afterwards.",
+    ),
+    Message("app.sample_in", "Sample: {language}"),
     Message("app.your_courses", "Your courses"),
     Message("app.new_course", "A new course"),
     Message("app.course_title", "Name of the course"),

@@ -7,7 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mboe.core.catalogues import SPANISH, locales
+from mboe.core.catalogues import ENGLISH, SPANISH, locales
 from mboe.core.errors import MboeError
 from mboe.core.messages import locale_name
 from mboe.lessons.course import Course
@@ -29,11 +29,12 @@ _TEMPLATES = Environment(
 
 
 def locale_of(request: Request) -> str:
-    """The language that the reader chose, or else the browser's if mboe has it, or else Spanish."""
-    wanted = (
-        request.cookies.get(LOCALE_COOKIE) or re.split("[-,;]", request.headers.get("accept-language", ""))[0]
-    )
-    return wanted if wanted in locales() else SPANISH
+    """The language that the reader chose, or else the computer's or browser's if mboe has it, or Spanish."""
+    chosen = request.cookies.get(LOCALE_COOKIE, "")
+    browser = re.split("[-,;]", request.headers.get("accept-language", ""))[0]
+    # English comes last, since systems and browsers are often left in it.
+    settings = sorted([request.app.state.workspace.language, browser], key=lambda code: code == ENGLISH)
+    return next((code for code in (chosen, *settings) if code in locales()), SPANISH)
 
 
 def address(course: Course, page: str, **query: object) -> str:

@@ -35,13 +35,13 @@ def serve(
     port: int | None = None,
     on_ready: Callable[[str], object] = print,
 ) -> None:
-    """Run the review app until it is interrupted. `on_ready` gets the address of its first page.
+    """Run the review app until it is quit or interrupted. `on_ready` gets its first page's address.
 
     `course` is a course, a name for a new one, a folder of courses (by default, the current one), or a table,
     which is imported into the course of the same name beside it, as `import_rows` does.
     """
     given = Path(course or ".")
-    with _listen(port) as listener:
+    with listen(port) as listener:
         if given.is_dir():
             if lang or model or learner:
                 raise MboeError(
@@ -54,19 +54,27 @@ def serve(
             workspace, first_page = Workspace(given), "/"
         else:
             workspace, first_page = _open(given, lang, model, learner, sheet)
-        config = uvicorn.Config(
-            create_app(workspace), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2
-        )
-        on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}{first_page}")
-        uvicorn.Server(config).run([listener])
+        run(workspace, listener, first_page, on_ready)
 
 
-def _listen(port: int | None) -> socket.socket:
+def run(
+    workspace: Workspace, listener: socket.socket, first_page: str, on_ready: Callable[[str], object]
+) -> None:
+    config = uvicorn.Config(
+        create_app(workspace), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2
+    )
+    server = uvicorn.Server(config)
+    workspace.quit = lambda: setattr(server, "should_exit", True)
+    on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}{first_page}")
+    server.run([listener])
+
+
+def listen(port: int | None) -> socket.socket:
     try:
         listener = socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
     except (OSError, OverflowError) as error:
         if port is None:
-            return _listen(0)
+            return listen(0)
         raise MboeError(
             Message(
                 "serve.port_unusable",

@@ -12,6 +12,7 @@ from fastapi import Depends, HTTPException, Request
 
 from mboe.api.suggestions import suggest
 from mboe.core.errors import MboeError
+from mboe.core.files import is_device_name
 from mboe.core.messages import Message
 from mboe.core.tables import Table
 from mboe.core.text import nfd
@@ -33,9 +34,11 @@ class Notice:
 
 
 class Workspace:
-    def __init__(self, folder: Path, named: Path | None = None) -> None:
+    def __init__(self, folder: Path, named: Path | None = None, *, language: str = "") -> None:
         """If the `named` course does not exist yet, the first new course takes its name."""
         self.folder, self.named = folder, named
+        self.language = language  # the computer's, when mboe was started from its desktop
+        self.quit: Callable[[], None] = lambda: None
         self.notices = Recent[Notice](100)
         self.uploads = Recent[Table](5)
         self.texts = Recent[str](20)
@@ -45,7 +48,8 @@ class Workspace:
         self._making = threading.Lock()
 
     def paths(self) -> dict[str, Path]:
-        found = [*sorted(self.folder.glob(f"*{SUFFIX}")), *filter(None, [self.named])]
+        # On a USB stick or a shared drive, macOS puts a hidden `._NAME` beside each file.
+        found = [*sorted(self.folder.glob(f"[!.]*{SUFFIX}")), *filter(None, [self.named])]
         return {path.name: path for path in found if path.is_file()}
 
     def free_path(self, title: str) -> Path:
@@ -55,7 +59,7 @@ class Workspace:
         bare = regex.sub(r"\p{M}", "", nfd(title).lower())
         stem = "-".join(regex.findall("[a-z0-9]+", bare))[:50] or "curso"
         paths = (self.folder / (f"{stem}-{n}{SUFFIX}" if n > 1 else stem + SUFFIX) for n in count(1))
-        return next(path for path in paths if not path.exists())
+        return next(path for path in paths if not is_device_name(path.name) and not path.exists())
 
     def once(self, token: str, make: Callable[[], str]) -> str:
         """The address that `make` gives. A form that is sent twice has one token, and makes one course."""

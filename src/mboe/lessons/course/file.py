@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from mboe.core.errors import FileError
-from mboe.core.files import atomic_path
+from mboe.core.files import atomic_path, reading
 from mboe.core.messages import Message
 from mboe.lessons.course import format_1, schema
 from mboe.lessons.course.schema import DamagedCourseError
@@ -67,16 +67,12 @@ def replace_model(database: sqlite3.Connection, role: str, files: Mapping[str, b
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)) as database:
+def _connected(address: Path | str) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
         database.row_factory = sqlite3.Row
         for pragma in _PRAGMAS:
             database.execute(f"PRAGMA {pragma}")
         yield database
-
-
-def _address(path: Path) -> str:
-    return f"{path.resolve().as_uri()}?mode=rw"
 
 
 @contextmanager
@@ -87,9 +83,12 @@ def transaction(path: Path, *, write: bool = False, compact: bool = False) -> It
     `compact` then rewrites the file, which leaves no trace of what was deleted.
     Damage and a failing disk get a message. Any other error is a bug in mboe, and passes through.
     """
+    with reading(path):
+        path.stat()  # SQLite would make an empty file in place of one that has gone
     is_open = False
     try:
-        with _connected(_address(path)) as database:
+        # A plain path, since SQLite refuses the URI of a network drive.
+        with _connected(path.absolute()) as database:
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             is_old = _checked_version(database, path) < schema.FORMAT_VERSION
             is_open = True

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from mboe.api.courses import create_course
+from mboe.api.courses import create_course, import_rows
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import atomic_path
 from mboe.core.languages import find_language, packaged_languages
@@ -15,8 +15,11 @@ from mboe.lessons.entries import MAX_LABEL_CHARACTERS, READY, Status
 from mboe.web.guards import BACKUPS, MAX_BACKUP_MEGABYTES, MAX_UPLOAD_MEGABYTES
 from mboe.web.intake import after_import, uploaded_table
 from mboe.web.messages import describe
+from mboe.web.phrases import phrase
 from mboe.web.rendering import address, go_to, locale_of, render
 from mboe.web.workspace import TheWorkspace, Workspace
+
+_SAMPLE = "sample.tsv"
 
 router = APIRouter()
 
@@ -54,6 +57,26 @@ def create(
         return go_to(workspace.once(token, make))
     except MboeError as error:
         return _page(request, workspace, error, title, lang)
+
+
+@router.post("/sample")
+def create_sample(
+    request: Request,
+    workspace: TheWorkspace,
+    lang: Annotated[str, Form()],
+    token: Annotated[str, Form()] = "",
+) -> Response:
+    """Its rows have no answers, so nothing in it reaches a lesson until a person approves it."""
+
+    def make() -> str:
+        language = find_language(lang)
+        title = phrase("sample_in", language=language.shown_name).render(locale_of(request))
+        course = create_course(workspace.free_path(title), title=title, lang=lang)
+        import_rows(course, language.folder / _SAMPLE)
+        workspace.catch_up(course)
+        return address(course, "review")
+
+    return go_to(workspace.once(token, make))
 
 
 @router.post(BACKUPS)
