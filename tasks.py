@@ -1,7 +1,10 @@
 """Set up a virtual environment in .venv and run a task in it. Needs only Python 3.11+ and pip.
 
 python3 tasks.py demo        install mboe and run `mboe demo`
+python3 tasks.py install     install mboe and add it to this computer's applications
 python3 tasks.py test        install the development tools and run every check
+python3 tasks.py bundle      build the Windows bundle in dist/
+python3 tasks.py wine        build that bundle, and take it from an empty folder to a printed sheet under Wine
 python3 tasks.py messages    collect the messages in the source, and update the catalogues
 """
 
@@ -17,9 +20,16 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 
+BUNDLING = ["py-rattler>=0.30,<0.31", "uv>=0.14", "markdown-it-py>=3"]
 # Each task: what to install, then the commands to run. Torch goes first, so that no extra picks its build.
 TASKS = {
     "demo": (["."], [["mboe", "demo"]]),
+    "install": (["."], [["mboe", "launcher"]]),
+    "bundle": (BUNDLING, [["python", "bundle/build.py"]]),
+    "wine": (
+        [*BUNDLING, "playwright", "pypdfium2"],
+        [["python", "bundle/build.py"], ["python", "bundle/wine.py"]],
+    ),
     "messages": (["babel>=2.16", "."], [["python", "-m", "mboe.core.extraction"]]),
     "test": (
         ["torch==2.13.0", ".[dev,neural,hosted]"],
@@ -79,6 +89,8 @@ def install_consumers() -> None:
 def main() -> None:
     if len(sys.argv) != 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("mboe needs Python 3.11 or later, and this one is older. Install it from python.org.")
     requirements, commands = TASKS[sys.argv[1]]
     install(requirements)
     if sys.argv[1] == "test":
