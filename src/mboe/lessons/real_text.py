@@ -1,4 +1,4 @@
-"""Picking a lesson's sentences out of tagged Guarani text: those all in Guarani, and those with one loan."""
+"""Picking a lesson's sentences out of tagged text: those with no Spanish, and those with one loan."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,19 +8,22 @@ from typing import NamedTuple
 import regex
 
 from mboe.core.errors import MboeError
-from mboe.core.languages import find_language
+from mboe.core.languages import Language, find_language
 from mboe.core.messages import Message
 from mboe.core.text import WORD_LETTERS, tidy
 from mboe.lessons.answers import answer_key
 from mboe.lessons.entries import Suggestion, parse_source
 from mboe.tagging.text.documents import Document, Token
+from mboe.tagging.text.escapes import shown
 
 _WORDS = range(3, 13)
-_SURELY_GUARANI = 0.9
+_SURE = 0.9
 _LONGEST_SENTENCE = 80
-# Low, because the tagger divides its confidence in a lone Spanish word between loan and code change.
+# Only this language's tagger marks names and spans. Its confidence in a lone Spanish word is divided between
+# loan and code change, so less is asked of it.
+_WITH_SPANS = "gn"
 _LIKELY_A_LOAN = 0.45
-_SHORTEST_LOAN = 4  # shorter words, such as y, are often Guarani as well
+_SHORTEST_LOAN = 4  # shorter words, such as y, often belong to both languages
 _END = regex.compile(r"[.!?…]+")
 # Words and commas only: no numbers, links, emoji, quotations or brackets, and no question left open.
 _PLAIN = regex.compile(
@@ -47,22 +50,23 @@ class TextSentence(NamedTuple):
     pick: Pick | None  # if it suits a lesson as it stands
 
 
-def sentences_in(documents: Iterable[Document]) -> Iterator[TextSentence]:
+def sentences_in(documents: Iterable[Document], language: Language) -> Iterator[TextSentence]:
     for document, following in pairwise(chain(documents, [None])):
         assert document is not None
         runs_on = following is not None and following.text.lstrip()[:1].islower()
         for tokens in _sentences(document.tokens):
-            text = tidy(document.text[tokens[0].start : tokens[-1].end])
+            text = tidy(shown(document.text[tokens[0].start : tokens[-1].end]).text)
             is_cut = runs_on and not _END.fullmatch(tokens[-1].text)
-            yield TextSentence(document, tokens, text, None if is_cut else _pick(text, tokens))
+            pick = _pick(text, tokens, language.code) if document.familiar and not is_cut else None
+            yield TextSentence(document, tokens, text, pick)
 
 
-def pick_sentences(documents: Iterable[Document]) -> list[Pick]:
-    """Each short, plain sentence once, in the order of the text."""
+def pick_sentences(documents: Iterable[Document], language: Language | None = None) -> list[Pick]:
+    """Each short, plain sentence once, in the order of the text. The language is Guarani by default."""
     picks: dict[str, Pick] = {}
-    spelling = find_language("gn").spelling
-    for pick in filter(None, (sentence.pick for sentence in sentences_in(documents))):
-        picks.setdefault(answer_key(pick.sentence, spelling), pick)
+    language = language or find_language("gn")
+    for pick in filter(None, (sentence.pick for sentence in sentences_in(documents, language))):
+        picks.setdefault(answer_key(pick.sentence, language.spelling), pick)
     return list(picks.values())
 
 
@@ -73,7 +77,7 @@ def suggest_loan(tokens: Sequence[Token]) -> Suggestion:
             reason=Message("lesson.no_loan_found", "The tagger finds no Spanish word in this sentence.")
         )
     confidence = min(token.confidence or 0 for token in spanish)
-    return Suggestion.of(dict.fromkeys(tidy(token.text) for token in spanish), confidence)
+    return Suggestion.of(dict.fromkeys(tidy(shown(token.text).text) for token in spanish), confidence)
 
 
 def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
@@ -84,7 +88,7 @@ def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
             start = end
 
 
-def _pick(sentence: str, tokens: Sequence[Token]) -> Pick | None:
+def _pick(sentence: str, tokens: Sequence[Token], code: str) -> Pick | None:
     words = [token for token in tokens if token.language != "other"]
     if len(words) not in _WORDS or len(sentence) > _LONGEST_SENTENCE:
         return None
@@ -95,10 +99,11 @@ def _pick(sentence: str, tokens: Sequence[Token]) -> Pick | None:
     except MboeError:
         return None
     confidence = min(word.confidence or 0 for word in words)
-    others = [word for word in words if word.language != "gn" or (word.confidence or 0) < _SURELY_GUARANI]
+    others = [word for word in words if word.language != code or (word.confidence or 0) < _SURE]
     if not others:
         return Pick(sentence, None, confidence)
-    loan = tidy(others[0].text)
-    is_loan = others[0].language == "es" and confidence >= _LIKELY_A_LOAN and len(loan) >= _SHORTEST_LOAN
-    maybe_a_name = not loan.islower() and others[0] is not words[0]
+    loan, has_spans = tidy(shown(others[0].text).text), code == _WITH_SPANS
+    is_likely = confidence >= (_LIKELY_A_LOAN if has_spans else _SURE)
+    is_loan = others[0].language == "es" and is_likely and len(loan) >= _SHORTEST_LOAN
+    maybe_a_name = not loan.islower() and not (has_spans and others[0] is words[0])
     return Pick(sentence, loan, confidence) if len(others) == 1 and is_loan and not maybe_a_name else None

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 from zlib import crc32
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, ConfigDict
 
 from mboe.api.courses import create_course
 from mboe.api.tagging import tag_texts
 from mboe.core.errors import MboeError
-from mboe.core.languages import find_language
+from mboe.core.languages import Language, find_tagger_language, packaged_languages, tagger_languages
 from mboe.core.messages import Message
 from mboe.core.text import shorten
 from mboe.lessons.course import Course
@@ -21,8 +21,10 @@ from mboe.lessons.entries import FIND_LOAN, Entry, Suggestion, parse_answers, pa
 from mboe.lessons.keys import keys_for
 from mboe.lessons.real_text import TextSentence, sentences_in, suggest_loan
 from mboe.lessons.words import holds_words
+from mboe.tagging.report.caveats import mostly_unfamiliar
+from mboe.tagging.report.wordings import markup_class
 from mboe.tagging.text.documents import Token
-from mboe.tagging.text.labels import UNSURE
+from mboe.tagging.text.labels import OTHER, UNSURE
 from mboe.web.intake import add_rows
 from mboe.web.rendering import address, go_to, render
 from mboe.web.workspace import TheWorkspace, Workspace, course_named
@@ -36,6 +38,7 @@ MAX_TEXT_CHARACTERS = 100_000
 class TaggedWord:
     before: str  # the space since the previous word
     token: Token
+    is_word: bool  # and not punctuation, a handle, a hashtag or an address
     ends_phrase: bool
 
 
@@ -53,60 +56,76 @@ class Picking(BaseModel):
         return str((self.model_extra or {}).get(f"{field}_{number}", ""))
 
 
+def _language(lang: str = "gn") -> Language:
+    return find_tagger_language(lang)
+
+
+TheLanguage = Annotated[Language, Depends(_language)]
+
+
 @router.get("")
 @router.get("/{text_token}")
-def page(request: Request, workspace: TheWorkspace, text_token: str = "") -> Response:
+def page(request: Request, workspace: TheWorkspace, language: TheLanguage, text_token: str = "") -> Response:
     text = workspace.texts.get(text_token) or ""
-    return _page(request, workspace, text, _sentences(text), text_token)
+    return _page(request, workspace, language, text, _sentences(text, language), text_token)
 
 
 @router.post("")
-def tag(request: Request, workspace: TheWorkspace, text: Annotated[str, Form()] = "") -> Response:
+def tag(
+    request: Request, workspace: TheWorkspace, language: TheLanguage, text: Annotated[str, Form()] = ""
+) -> Response:
     if len(text) > MAX_TEXT_CHARACTERS:
         problem = Message(
             "app.text_too_long",
             "The text is over the limit of {limit:,} characters. Shorten it.",
             limit=MAX_TEXT_CHARACTERS,
         )
-        return _page(request, workspace, text, [], "", MboeError(problem))
-    return go_to(f"/tag/{workspace.texts.keep(text)}#tagged")
+        return _page(request, workspace, language, text, [], "", MboeError(problem))
+    return go_to(f"/tag/{workspace.texts.keep(text)}?lang={language.code}#tagged")
 
 
 @router.post("/{text_token}")
 def add(
-    request: Request, workspace: TheWorkspace, text_token: str, form: Annotated[Picking, Form()]
+    request: Request,
+    workspace: TheWorkspace,
+    language: TheLanguage,
+    text_token: str,
+    form: Annotated[Picking, Form()],
 ) -> Response:
     text = workspace.texts.get(text_token) or ""
-    sentences = _sentences(text)
+    sentences = _sentences(text, language)
 
     def take() -> str:
         if form.as_loans:
             entries = _loan_entries(form, sentences)
-            course = _course(workspace, form.name)
+            course = _course(workspace, form.name, language)
             return add_rows(workspace, course, len(entries), lambda: course.add_entries(entries))
         picked = workspace.picked.keep([form.typed("sentence", number) for number in form.picked])
-        return address(_course(workspace, form.name), "add", picked=picked)
+        return address(_course(workspace, form.name, language), "add", picked=picked)
 
     try:
         if not form.picked:
             raise MboeError(Message("app.need_pick", "Tick at least one sentence."))
         return go_to(workspace.once(form.token, take))
     except MboeError as error:
-        return _page(request, workspace, text, sentences, text_token, error)
+        return _page(request, workspace, language, text, sentences, text_token, error)
 
 
-def _course(workspace: Workspace, name: str) -> Course:
-    title = find_language("gn").name
-    return (
-        course_named(name, workspace)
-        if name
-        else create_course(workspace.free_path(title), title=title, lang="gn")
-    )
+def _of_courses(language: Language) -> Language | None:
+    """A course in a language that has a tagger and no grammar is stored without a language."""
+    return language if language in packaged_languages() else None
 
 
-def _sentences(text: str) -> list[TextSentence]:
+def _course(workspace: Workspace, name: str, language: Language) -> Course:
+    if name:
+        return course_named(name, workspace)
+    code = language.code if _of_courses(language) else None
+    return create_course(workspace.free_path(language.name), title=language.name, lang=code)
+
+
+def _sentences(text: str, language: Language) -> list[TextSentence]:
     lines = [line for line in text.splitlines() if line.strip()]
-    return list(sentences_in(tag_texts(lines))) if lines else []
+    return list(sentences_in(tag_texts(lines, lang=language.code), language)) if lines else []
 
 
 def _loan_entries(form: Picking, sentences: Sequence[TextSentence]) -> list[Entry]:
@@ -138,17 +157,18 @@ def _loan_entries(form: Picking, sentences: Sequence[TextSentence]) -> list[Entr
 def _page(
     request: Request,
     workspace: Workspace,
+    language: Language,
     text: str,
     sentences: list[TextSentence],
     text_token: str,
     error: MboeError | None = None,
 ) -> Response:
-    guarani, courses = find_language("gn"), []
+    courses = []
     for path in workspace.paths().values():
         with suppress(MboeError):  # the list of courses says what is wrong with it
             courses.append(Course(path))
-    shares = Counter(token.language for sentence in sentences for token in sentence.tokens)
-    del shares["other"]
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    familiar = [token for sentence in sentences if sentence.document.familiar for token in sentence.tokens]
     return render(
         request,
         "tag",
@@ -157,11 +177,33 @@ def _page(
         text_token=text_token,
         text_hash=crc32(text.encode(errors="replace")),
         sentences=[(found, _tagged_words(found), suggest_loan(found.tokens).answers) for found in sentences],
-        shares=shares,
+        language=language,
+        languages=tagger_languages(),
+        **_wording(language),
+        shares=Counter(token.language for token in familiar if _is_word(token)),
+        is_other_language=bool(mostly_unfamiliar(len(tokens) - len(familiar), len(tokens))),
         unsure=UNSURE,
-        courses=[course for course in courses if course.language == guarani],
-        keys=keys_for(guarani, ()),
+        courses=[course for course in courses if course.language == _of_courses(language)],
+        keys=keys_for(language, ()),
     )
+
+
+def _wording(language: Language) -> dict[str, Any]:
+    name = language.shown_name
+    return {
+        "text_label": Message("app.text_in", "Text in {language}, with or without Spanish", language=name),
+        "unfamiliar_line": Message("app.unfamiliar_line", "neither {language} nor Spanish", language=name),
+        "unfamiliar_text": Message(
+            "app.unfamiliar_text",
+            "Much of this text is in neither {language} nor Spanish, so its labels mean little and no shares "
+            "are given.",
+            language=name,
+        ),
+    }
+
+
+def _is_word(token: Token) -> bool:
+    return token.language != OTHER and not markup_class(token.text)
 
 
 def _tagged_words(sentence: TextSentence) -> list[TaggedWord]:
@@ -169,6 +211,6 @@ def _tagged_words(sentence: TextSentence) -> list[TaggedWord]:
     words, end = [], tokens[0].start
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):
         goes_on = following and (following.language, following.kind) == (token.language, token.kind)
-        words.append(TaggedWord(text[end : token.start], token, ends_phrase=not goes_on))
+        words.append(TaggedWord(text[end : token.start], token, _is_word(token), ends_phrase=not goes_on))
         end = token.end
     return words
