@@ -114,6 +114,11 @@ def test_a_token_is_not_taken_for_a_heading_nor_a_heading_for_a_token(write, tex
     assert next(mboe.read_documents(write("a.txt", text))).words == words
 
 
+def test_a_line_that_ends_in_a_soft_hyphen_goes_on(write):
+    found = mboe.read_documents(write("a.txt", "Che ru oje\u00ad\nvy kuri\nNde sy oho\u00ad"))
+    assert [(d.id, d.text) for d in found] == [("1", "Che ru oje\u00advy kuri"), ("3", "Nde sy oho\u00ad")]
+
+
 def test_tokens_without_labels_are_kept(write):
     found = mboe.read_documents(write("a.tsv", "Che\nru.\n\nha\nnde\n"))
     assert content(found) == [(["Che", "ru."], []), (["ha", "nde"], [])]
@@ -153,7 +158,7 @@ def test_a_column_of_a_table(tmp_path, name):
         ("a.json", '[{"data": \n', "is not valid JSON"),
         ("a.docx", "PK", "is damaged"),
         ("a.odt", "PK", "is damaged"),
-        ("a.eaf", "<?xml", "export it as a .txt"),
+        ("a.trs", "<?xml", "export it as a .txt"),
         ("a.txt", "\0\0\x01", "is not text"),
     ],
 )

@@ -71,7 +71,7 @@ class Corpus:
                     "is also an input, and would be overwritten. Choose another output name.",
                 ),
             )
-        if isinstance(output, Path) and output.suffix.lower() in SUFFIXES:
+        if isinstance(output, Path) and (output.suffix.lower() in ("", *SUFFIXES) or output.is_dir()):
             for folder in self._folders:
                 if is_within(output, folder):
                     problem = Message(
@@ -96,6 +96,8 @@ class Corpus:
             name.alone = len(inputs) == 1
             named = {FILE: name} if given in names or not name.alone else {}
             for position, document in enumerate(source):
+                if position == 0 and name.alone:
+                    self._notes.check_tiers(self._options.tiers, self.name)
                 if position % _TEXTS_BETWEEN_REPORTS == 0:
                     self.format = self.format or source.format
                     self._progress(_TAGGING, done + source.bytes_read, total)
@@ -104,6 +106,7 @@ class Corpus:
                 document.fields = {**named, **document.fields}
                 yield document
             done += sizes.get(given, 0)
+        self._notes.check_tiers(self._options.tiers, self.name)
 
 
 def _unless_all_blank(documents: Iterator[Document]) -> Iterator[Document]:

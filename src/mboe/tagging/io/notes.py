@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.core.text import listed, shorten
 from mboe.tagging.io.blocks import one_line
@@ -16,10 +17,25 @@ class ReadingNotes:
     # Tiers' names, as ordered sets.
     read: dict[str, None] = field(default_factory=dict)
     unread: dict[str, None] = field(default_factory=dict)
+    found: set[str] = field(default_factory=set)  # the names that the user gave, and that fit some tier
 
     def add_tiers(self, read: Iterable[str], unread: Iterable[str]) -> None:
         self.read.update(dict.fromkeys(read))
         self.unread.update(dict.fromkeys(unread))
+
+    def check_tiers(self, wanted: Iterable[str], name: str) -> None:
+        """Fail if the user named a tier that no file has."""
+        missing, tiers = [tier for tier in wanted if tier not in self.found], self.read | self.unread
+        if missing and tiers:
+            problem = Message(
+                "tiers.missing",
+                "has no tier {missing}. Its tiers are {tiers}.",
+                missing=quoted(missing),
+                tiers=quoted(tiers),
+            )
+            raise FileError(name, problem)
+        if missing:
+            raise FileError(name, Message("tiers.none", "has no tiers with text. Leave out {option:tier}."))
 
     def messages(self) -> list[Message]:
         messages = []

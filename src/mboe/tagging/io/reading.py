@@ -12,7 +12,16 @@ from mboe.core.messages import Message
 from mboe.core.streams import open_bytes, read_lines
 from mboe.core.tables.sheets import WORKBOOK_SIGNATURES
 from mboe.core.text import listed, shorten
-from mboe.tagging.io import columns, conllu, gua_spa, json_lines, label_studio, tables, word_processor
+from mboe.tagging.io import (
+    columns,
+    conllu,
+    gua_spa,
+    json_lines,
+    label_studio,
+    tables,
+    whatsapp,
+    word_processor,
+)
 from mboe.tagging.io.notes import ReadingNotes
 from mboe.tagging.io.recognition import (
     INPUT_FORMATS,
@@ -21,6 +30,8 @@ from mboe.tagging.io.recognition import (
     WORD_SUFFIXES,
     format_of,
 )
+from mboe.tagging.io.transcripts import chat, elan, flextext, subtitles, textgrid
+from mboe.tagging.io.transcripts.tiers import Transcript
 from mboe.tagging.text.documents import Document, Origin
 
 _LINES_SAMPLED = 200
@@ -103,7 +114,20 @@ class DocumentReader:
 
     def _documents(self) -> Iterable[Document]:
         lines, name, options = self._lines, self.name, self._options
+        transcript = Transcript(name, options.tiers, self._notes, options.among_others)
         match self.format:
+            case "elan":
+                return elan.read(lines, transcript, options.labelled)
+            case "chat":
+                return chat.read(lines, transcript)
+            case "textgrid":
+                return textgrid.read(lines, transcript)
+            case "flextext":
+                return flextext.read(lines, transcript)
+            case "srt" | "vtt":
+                return subtitles.read(lines, transcript)
+            case "whatsapp":
+                return whatsapp.read(lines, name)
             case "gua-spa":
                 return gua_spa.read(lines, name)
             case "columns":
@@ -126,6 +150,19 @@ class DocumentReader:
                 )
         return (
             Document.from_text(line, str(number), Origin(name, number))
-            for number, line in enumerate(lines, 1)
+            for number, line in _unbroken(lines)
             if line and not line.isspace()
         )
+
+
+def _unbroken(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines. One that ends in a soft hyphen, as copied from a PDF, goes on in the next."""
+    held: list[str] = []
+    for number, line in enumerate(chain(lines, [""]), 1):
+        if line.endswith("\u00ad"):
+            held.append(line)
+        elif held:
+            yield number - len(held), "".join([*held, line])
+            held = []
+        else:
+            yield number, line

@@ -3,30 +3,38 @@
 import re
 from collections.abc import Sequence
 
-from mboe.tagging.io import columns, conllu, gua_spa
+from mboe.tagging.io import columns, conllu, gua_spa, whatsapp
 from mboe.tagging.io.tables import ID, text_column
 from mboe.tagging.io.token_table import LABEL, TOKEN
+from mboe.tagging.io.transcripts.subtitles import TIMING
 
 TOKEN_FORMATS = ("gua-spa", "columns", "conllu")
-INPUT_FORMATS = ("text", *TOKEN_FORMATS, "jsonl", "label-studio", "table")
+# Each one's ending, and what stands near the top of such a file.
+_TRANSCRIPTS = {
+    "elan": (".eaf", r"<(?s:.*)ANNOTATION_DOCUMENT[\s>]"),
+    "chat": (".cha", r"@(?:UTF8|Begin|Font:|PID:)\s(?s:.*)^@(?:Participants|Languages):"),
+    "textgrid": (".textgrid", r'(?:File type = )?"ooTextFile'),
+    "flextext": (".flextext", r"<(?s:.*)interlinear-text[\s>]"),
+    "vtt": (".vtt", r"WEBVTT\b"),
+    "srt": (".srt", rf"(?:\d+\n)?{TIMING.pattern}$"),
+}
+TRANSCRIPT_SUFFIXES = tuple(suffix for suffix, _ in _TRANSCRIPTS.values())
+INPUT_FORMATS = ("text", *TOKEN_FORMATS, "jsonl", "label-studio", "table", *_TRANSCRIPTS, "whatsapp")
 
 WORD_SUFFIXES = (".docx", ".odt")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-SUFFIXES = (".txt", *WORD_SUFFIXES, ".conllu", ".conll", *_JSON_SUFFIXES, *TABLE_SUFFIXES)
-# Their markup would be tagged as words.
-NOT_TEXT_SUFFIXES = (
-    ".doc",
-    ".pdf",
-    ".rtf",
-    ".html",
-    ".htm",
-    ".xml",
-    ".eaf",
-    ".flextext",
-    ".textgrid",
-    ".trs",
+SUFFIXES = (
+    ".txt",
+    *WORD_SUFFIXES,
+    ".conllu",
+    ".conll",
+    *_JSON_SUFFIXES,
+    *TABLE_SUFFIXES,
+    *TRANSCRIPT_SUFFIXES,
 )
+# Their markup would be tagged as words.
+NOT_TEXT_SUFFIXES = (".doc", ".pdf", ".rtf", ".html", ".htm", ".xml", ".trs", ".exb", ".ass", ".ssa")
 _HEADER_WITHIN_ROWS = 10
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
@@ -37,6 +45,10 @@ def format_of(sample: Sequence[str], suffix: str, column: str | None, labelled: 
     rows = [line for line in lines if not line.lstrip('"').startswith("#")][:_HEADER_WITHIN_ROWS]
     if not lines:
         return "text"
+    if transcript := _transcript_format(lines, suffix):
+        return transcript
+    if suffix not in TABLE_SUFFIXES and whatsapp.recognises(lines):
+        return "whatsapp"
     if re.match(r"\[\s*(\{\s*\"|\]$)", opening) or (suffix == ".json" and opening.startswith("[")):
         return "label-studio"
     if suffix in _JSON_SUFFIXES or any(map(_JSON_OBJECT.match, [opening, *rows])):
@@ -56,6 +68,13 @@ def format_of(sample: Sequence[str], suffix: str, column: str | None, labelled: 
     # A heading such as Texto may also be a token, or a word between commas, so alone it counts for less.
     headed = any("\t" in row and texts.positions(row[:1000].split("\t")) for row in rows)
     return "table" if headed or suffix in TABLE_SUFFIXES else "text"
+
+
+def _transcript_format(lines: Sequence[str], suffix: str) -> str | None:
+    top = "\n".join(line[:1000].strip() for line in lines[:20])
+    by_content = (name for name, (_, mark) in _TRANSCRIPTS.items() if re.match(mark, top, re.MULTILINE))
+    by_suffix = (name for name, (ending, _) in _TRANSCRIPTS.items() if ending == suffix)
+    return next(by_content, None) or next(by_suffix, None)
 
 
 def _heads_token_table(cells: Sequence[str]) -> bool:

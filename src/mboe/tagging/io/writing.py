@@ -11,7 +11,14 @@ from mboe.core.messages import Message
 from mboe.core.tables import check_table_name, delimited_text, write_table
 from mboe.core.text import listed, shorten
 from mboe.tagging.io import columns, conllu_writing, gua_spa, json_lines, label_studio, terminal, token_table
-from mboe.tagging.io.recognition import NOT_TEXT_SUFFIXES, TABLE_SUFFIXES, TOKEN_FORMATS, WORD_SUFFIXES
+from mboe.tagging.io.recognition import (
+    NOT_TEXT_SUFFIXES,
+    TABLE_SUFFIXES,
+    TOKEN_FORMATS,
+    TRANSCRIPT_SUFFIXES,
+    WORD_SUFFIXES,
+)
+from mboe.tagging.io.transcripts import elan_copy
 from mboe.tagging.report.tally import Tally
 from mboe.tagging.text.documents import Document
 
@@ -30,12 +37,14 @@ _WRITERS: dict[str, Callable[[Iterable[Document]], Iterator[str]]] = {
     "conllu": conllu_writing.write,
     "jsonl": json_lines.write,
     "label-studio": label_studio.write,
+    "elan": elan_copy.write,
     "html": _html,
     "table": lambda documents: iter([delimited_text(token_table.grid(documents, _THE_TABLE))]),
 }
 _BY_SUFFIX = {
     **{".conllu": "conllu", ".jsonl": "jsonl", ".json": "label-studio", ".html": "html", ".htm": "html"},
     **dict.fromkeys([".csv", ".xlsx", ".ods"], "table"),
+    ".eaf": "elan",
 }
 _KEEPS_EMPTY_TEXTS = ("jsonl", "text")
 
@@ -55,7 +64,7 @@ def output_format(asked: str | None, output: Path | None, read_as: str | None = 
     if (
         output
         and asked is None
-        and suffix in {".xls", *WORD_SUFFIXES, *NOT_TEXT_SUFFIXES} - _BY_SUFFIX.keys()
+        and suffix in {".xls", *WORD_SUFFIXES, *NOT_TEXT_SUFFIXES, *TRANSCRIPT_SUFFIXES} - _BY_SUFFIX.keys()
     ):
         raise FileError(
             output,
@@ -73,7 +82,20 @@ def output_format(asked: str | None, output: Path | None, read_as: str | None = 
         return read_as
     if output is None:
         return "jsonl" if read_as == "jsonl" else "text"
+    if read_as == "elan" and elan_copy.is_folder(output):
+        return "elan"
     return "table" if suffix == ".tsv" else "gua-spa"
+
+
+def check_redactable(format: str) -> None:
+    if format == "elan":
+        raise MboeError(
+            Message(
+                "elan.not_redactable",
+                "An ELAN copy keeps everything in the file, so it cannot be redacted. Choose another output "
+                "format, or leave out {option:redact}.",
+            )
+        )
 
 
 def _check_destination(output: Path) -> None:
@@ -104,6 +126,9 @@ def write(
     tally: Tally | None = None,
 ) -> None:
     """A report adds the documents to `tally`, which says how to group them."""
+    if isinstance(output, Path) and format == "elan":
+        elan_copy.save(documents, output)
+        return
     if isinstance(output, Path):
         _check_destination(output)
     if format not in _KEEPS_EMPTY_TEXTS:

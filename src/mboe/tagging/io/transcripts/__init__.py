@@ -1,0 +1,1 @@
+"""Transcripts and subtitles, read as utterances with their speakers and times."""

@@ -1,0 +1,110 @@
+"""Reading ELAN's EAF, with the labels in the tiers that mboe added to it, if any."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mboe.core.errors import FileError
+from mboe.core.messages import Message
+from mboe.tagging.io.transcripts import xml_tree
+from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, LabelTiers, annotations_in, pieces_by_parent
+from mboe.tagging.io.transcripts.marks import brackets_hold_speech, spoken
+from mboe.tagging.io.transcripts.speech_tiers import speaker_of, speech_tiers
+from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance, in_time_order
+from mboe.tagging.text.documents import Document, Origin
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+ROOT = "ANNOTATION_DOCUMENT"
+_Times = tuple[float | None, float | None]
+
+
+@dataclass(slots=True)
+class ElanOrigin(Origin):
+    """What it takes to write a text's labels into a copy of its file."""
+
+    source: str = ""  # the whole file
+    tier: str = ""
+    parent_tier: str = ""  # the one that `annotation` is in: `tier`, or its parent if `tier` is in pieces
+    annotation: str = ""
+    word_ids: Sequence[str] = ()  # of the words, if the file has them already
+
+
+def read(lines: Iterable[str], transcript: Transcript, labelled: bool) -> Iterator[Document]:
+    """With `labelled`, only the utterances that have labels."""
+    source, path = transcript.whole_text(lines), transcript.path
+    root = xml_tree.parse(source, transcript, ROOT)
+    tiers, labels = _tiers(root), LabelTiers(root)
+    # A copy is read from the tiers that were tagged, however they were chosen.
+    tagged = [tier for tier in tiers if tier.name in labels.tagged]
+    chosen = transcript.choose(tiers, lambda: tagged or speech_tiers(tiers, path))
+    if labelled and not set(chosen) & set(tagged):
+        problem = Message(
+            "elan.no_labels",
+            "has no labels from mboe. Tag it into a copy that ends in .eaf, and correct that in ELAN.",
+        )
+        raise FileError(path, problem)
+    bracketed, speakers = brackets_hold_speech(chosen), {tier: speaker_of(tier) for tier in chosen}
+    documents = []
+    for tier, utterance in in_time_order(chosen):
+        if text := spoken(utterance.text, bracketed):
+            parent = tier.parent if tier.joined and tier.parent else tier
+            origin = ElanOrigin(path, utterance.line, source=source, tier=tier.name)
+            origin.parent_tier, origin.annotation = parent.name, utterance.id
+            documents.append(utterance.document(text, origin, speakers[tier], tier.name))
+            origin.word_ids = labels.label(documents[-1], tier.name)
+    labels.finish(documents, transcript)
+    return (document for document in documents if document.labels or not labelled)
+
+
+def _tiers(root: "Element") -> list[Tier]:
+    """In the file's order, without mboe's own."""
+    slots = {
+        slot.get("TIME_SLOT_ID"): xml_tree.seconds(slot.get("TIME_VALUE", ""))
+        for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
+    }
+    elements = {
+        element.get("TIER_ID", ""): element
+        for element in root.iterfind("TIER")
+        if element.get("LINGUISTIC_TYPE_REF") not in LABEL_TYPES
+    }
+    children = defaultdict(list)
+    for name, element in elements.items():
+        children[element.get("PARENT_REF")].append(name)
+    tiers: dict[str, Tier] = {}
+    times: dict[str, _Times] = {}
+    # Parents come first, since a dependent annotation has its parent's times.
+    queue: list[tuple[str, Tier | None]] = [(name, None) for name in children[None] + children[""]]
+    for name, parent in queue:
+        if name in tiers:
+            continue
+        element = elements[name]
+        participant = element.get("PARTICIPANT", "").strip() or (parent.participant if parent else "")
+        tier = tiers[name] = Tier(name, [], participant, element.get("LINGUISTIC_TYPE_REF", ""), parent)
+        _add_utterances(tier, element, slots, times)
+        if parent:
+            parent.children.append(tier)
+        queue += [(child, tier) for child in children[name]]
+    return [tiers[name] for name in elements if name in tiers]
+
+
+def _add_utterances(
+    tier: Tier, element: "Element", slots: dict[str | None, float | None], times: dict[str, _Times]
+) -> None:
+    annotations = annotations_in(element)
+    for found in annotations:
+        if found.parent:
+            times[found.id] = times.get(found.parent, (None, None))
+        else:
+            times[found.id] = slots.get(found.start_slot), slots.get(found.end_slot)
+    pieces = pieces_by_parent(annotations)
+    tier.joined = any(group[1:] for group in pieces.values())
+    if tier.joined:
+        entries = [(" ".join(a.value for a in group), group[0].line, id) for id, group in pieces.items()]
+    else:
+        entries = [(found.value, found.line, found.id) for found in annotations]
+    tier.utterances = [
+        Utterance(text, line, id, *times.get(id, (None, None))) for text, line, id in entries if text.strip()
+    ]

@@ -1,0 +1,192 @@
+"""Writing labels into a copy of the ELAN file that the texts came from, as dependent tiers."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import count, groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mboe.core.errors import FileError, MboeError
+from mboe.core.files import atomic_path, read_bytes, refuse_to_overwrite
+from mboe.core.messages import Message
+from mboe.core.text import shorten
+from mboe.tagging.io.blocks import one_line
+from mboe.tagging.io.fields import FILE, FileName
+from mboe.tagging.io.notes import ReadingNotes
+from mboe.tagging.io.transcripts import xml_tree
+from mboe.tagging.io.transcripts.elan import ROOT, ElanOrigin
+from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, PARTS, WORDS, added_tiers, values_of
+from mboe.tagging.io.transcripts.tiers import Transcript
+from mboe.tagging.text.documents import Document
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+# The order that the schema requires. What follows these is never added to.
+_ORDER = ("LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
+_SUBDIVISION, _ASSOCIATION = "Symbolic_Subdivision", "Symbolic_Association"
+_LAST_ID = "HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"
+# A copy ends in its own checksum, which ELAN drops when it saves: so an untouched copy can be told.
+_SEAL = re.compile(r"<!-- mboe [0-9a-f]{64} -->\s*")
+
+
+def _origin(document: Document) -> ElanOrigin:
+    if not isinstance(document.origin, ElanOrigin):
+        raise document.error(
+            Message(
+                "elan.not_from_elan",
+                "is not from an ELAN file, or was redacted, so no ELAN file can be copied for it. Give only "
+                ".eaf files, or choose another output format.",
+            )
+        )
+    return document.origin
+
+
+def _by_file(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    return (list(group) for _, group in groupby(documents, lambda document: _origin(document).path))
+
+
+def _only_file(documents: Iterable[Document]) -> list[Document]:
+    files = _by_file(documents)
+    first = next(files, None)
+    if first is None or next(files, None):
+        raise MboeError(
+            Message(
+                "elan.one_file_to_copy",
+                "An ELAN copy holds the texts of one ELAN file. For several, name a folder as the output.",
+            )
+        )
+    return first
+
+
+def write(documents: Iterable[Document]) -> Iterator[str]:
+    yield _copy(_only_file(documents))
+
+
+def is_folder(output: Path) -> bool:
+    return output.is_dir() or not output.suffix
+
+
+def save(documents: Iterable[Document], output: Path) -> None:
+    """Into one file, or else into a folder under the files' own names. If any copy fails, none is saved."""
+    into_folder = is_folder(output)
+    written = set()
+    with ExitStack() as stack:
+        for texts in _by_file(documents) if into_folder else [_only_file(documents)]:
+            source, name = Path(_origin(texts[0]).path), texts[0].fields.get(FILE)
+            path = output / (name if isinstance(name, FileName) else source.name) if into_folder else output
+            refuse_to_overwrite(path, source)
+            if path in written or not _may_replace(path):
+                problem = Message(
+                    "elan.output_has_work",
+                    "exists, and may hold a person's work, which would be lost. Choose another output name.",
+                )
+                raise FileError(path, problem)
+            written.add(path)
+            stack.enter_context(atomic_path(path)).write_bytes(_copy(texts).encode())
+
+
+def _sealed(text: str) -> str:
+    return f"{text}<!-- mboe {hashlib.sha256(text.encode()).hexdigest()} -->\n"
+
+
+def _may_replace(path: Path) -> bool:
+    text = read_bytes(path).decode(errors="replace") if path.is_file() else ""
+    return not text or text == _sealed(_SEAL.sub("", text))
+
+
+def _copy(documents: Sequence[Document]) -> str:
+    from lxml import etree
+
+    origin = _origin(documents[0])
+    root = xml_tree.parse(_SEAL.sub("", origin.source), Transcript(origin.path, (), ReadingNotes()), ROOT)
+    numbers = [*root.xpath("//@ANNOTATION_ID"), *root.xpath(f"{_LAST_ID}/text()")]
+    last = max((int(n) for text in numbers for n in re.findall(r"\d{1,15}", text)), default=0)
+    ids = count(last + 1)
+    by_tier = defaultdict(list)
+    for document in documents:
+        by_tier[_origin(document).tier].append(document)
+    referred = _references(root)
+    for speech, old in added_tiers(root).items():
+        for tier in old if speech in by_tier else ():
+            root.remove(tier)
+    for texts in by_tier.values():
+        _add_tiers(root, texts, ids)
+    _add_types(root)
+    for last_id in root.iterfind(_LAST_ID):
+        last_id.text = str(next(ids) - 1)
+    for name, broken in _references(root).items():
+        if broken and not referred.get(name):
+            problem = Message(
+                "elan.depends_on_old_labels",
+                "has the tier “{tier}”, which depends on words or labels that would be replaced. Remove that "
+                "tier, or choose another output format.",
+                tier=shorten(name),
+            )
+            raise FileError(origin.path, problem)
+    body = etree.tostring(root.getroottree(), encoding="unicode")
+    return _sealed(f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n')
+
+
+def _references(root: "Element") -> dict[str, bool]:
+    """For each tier, whether it refers to an annotation that is not there."""
+    ids = set(root.xpath("//@ANNOTATION_ID", smart_strings=False))
+    return {
+        tier.get("TIER_ID", ""): not ids.issuperset(tier.xpath("*/*/@ANNOTATION_REF", smart_strings=False))
+        for tier in root.iterfind("TIER")
+    }
+
+
+def _add_tiers(root: "Element", documents: Sequence[Document], ids: Iterator[int]) -> None:
+    from lxml import etree
+
+    origin = _origin(documents[0])
+    tiers = {}
+    for type in LABEL_TYPES:
+        if type != PARTS or any(document.parts for document in documents):
+            parent = origin.parent_tier if type == WORDS else f"{WORDS}@{origin.tier}"
+            names = {"LINGUISTIC_TYPE_REF": type, "PARENT_REF": parent, "TIER_ID": f"{type}@{origin.tier}"}
+            tiers[type] = root.makeelement("TIER", {"ANNOTATOR": "mboe", **names})
+            for participant in root.xpath("TIER[@TIER_ID=$name]/@PARTICIPANT", name=origin.tier):
+                tiers[type].set("PARTICIPANT", participant)
+
+    def annotate(type: str, value: str, parent: str, id: str = "", previous: str = "") -> str:
+        links = {"ANNOTATION_ID": id or f"a{next(ids)}", "ANNOTATION_REF": parent}
+        if previous:
+            links["PREVIOUS_ANNOTATION"] = previous
+        element = etree.SubElement(etree.SubElement(tiers[type], "ANNOTATION"), "REF_ANNOTATION", links)
+        etree.SubElement(element, "ANNOTATION_VALUE").text = one_line(value)
+        return links["ANNOTATION_ID"]
+
+    for document in documents:
+        origin, word_id = _origin(document), ""
+        # The words keep their ids, so that a person's own tiers under them stay attached.
+        old_ids = iter(origin.word_ids)
+        for index, word in enumerate(document.words):
+            word_id = annotate(WORDS, word, origin.annotation, next(old_ids, ""), word_id)
+            for type, value in values_of(document, index).items():
+                if value:
+                    annotate(type, value, word_id)
+    for tier in tiers.values():
+        etree.indent(tier, space="    ", level=1)
+        _insert(root, tier)
+
+
+def _add_types(root: "Element") -> None:
+    for type in LABEL_TYPES:
+        constraint = _SUBDIVISION if type == WORDS else _ASSOCIATION
+        if root.find(f"LINGUISTIC_TYPE[@LINGUISTIC_TYPE_ID='{type}']") is None:
+            settings = {"CONSTRAINTS": constraint, "GRAPHIC_REFERENCES": "false", "TIME_ALIGNABLE": "false"}
+            _insert(root, root.makeelement("LINGUISTIC_TYPE", {"LINGUISTIC_TYPE_ID": type, **settings}))
+        if root.find(f"CONSTRAINT[@STEREOTYPE='{constraint}']") is None:
+            _insert(root, root.makeelement("CONSTRAINT", {"STEREOTYPE": constraint}))
+
+
+def _insert(root: "Element", element: "Element") -> None:
+    earlier = _ORDER[: _ORDER.index(element.tag) + 1]
+    before = next(child for child in reversed(root) if child.tag in earlier)
+    element.tail, before.tail = before.tail, "\n    "
+    before.addnext(element)
