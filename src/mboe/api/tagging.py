@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Collection, Iterator, Sequence, Sized
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, tee
 from pathlib import Path
@@ -18,7 +18,9 @@ from mboe.core.languages import LANGUAGES_FOLDER, PACKAGED_TAGGER, find_tagger_l
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
 from mboe.core.terminal import guarded
+from mboe.core.workers import usable_cores
 from mboe.tagging.io import label_studio, writing
+from mboe.tagging.io.batches import BatchTagger, tag_and_write
 from mboe.tagging.io.corpus import Corpus, Input
 from mboe.tagging.io.labelled import LabelledTexts, labelled_documents
 from mboe.tagging.io.reading import ReadOptions
@@ -189,14 +191,23 @@ def tag_file(
     languages: str | Sequence[str] = (),
     redact: bool = False,
     colour: bool = False,
+    processes: int | None = None,
     progress: Progress = silent,
 ) -> TaggingSummary:
     """Tag files or folders into `output` (by default, stdout), a batch at a time.
 
     With `keep_labels`, a text that has labels keeps them: this converts a corpus, or reports on it. A sheet,
     Label Studio export or ELAN file that a person corrected keeps its labels anyway, unless `retag`.
-    `by` and `languages` are those of `corpus_statistics`.
+    `by` and `languages` are those of `corpus_statistics`. A big input is shared between as many as
+    `processes`, by default one for each core.
     """
+    if processes is not None and processes < 1:
+        raise MboeError(
+            Message(
+                "tagging.too_few_processes",
+                "{option:processes} must be 1 or more. Leave it out to use every core.",
+            )
+        )
     if keep_labels and retag:
         raise MboeError(
             Message("tagging.keep_and_retag", "Give {option:keep_labels} or {option:retag}, and not both.")
@@ -226,35 +237,26 @@ def tag_file(
             corpus.name,
             Message("tagging.no_text_to_tag", "has no text to tag. Check that it is the right file."),
         )
-    summary = TaggingSummary(
-        writing.output_format(format, file, corpus.format), passed_over=corpus.passed_over
+    chosen = writing.output_format(format, file, corpus.format)
+    if redact:
+        writing.check_redactable(chosen)
+    counts = bool(by or languages) or chosen == "html"
+    totals = tag_and_write(
+        BatchTagger(loaded, keep_labels, retag, redact),
+        chain([first], documents),
+        target,
+        chosen,
+        colour=colour,
+        tally=tally if counts else None,
+        processes=processes or usable_cores(),
     )
-
-    def to_tag(document: Document) -> Document:
-        if keep_labels or not document.labels or (document.original_labels and not retag):
-            return document
-        summary.caveats.replaced_texts += not retag
-        return replace(document, labels=())
-
-    def counted(document: Document) -> Document:
-        summary.texts += 1
-        summary.tokens += len(document.words)
-        summary.labels.update(document.labels)
-        document = redacted(document, loaded.alphabet) if redact else document
-        summary.caveats.add(document)
-        return document
-
-    tagged: Iterator[Document] = map(
-        counted, loaded.tag(map(to_tag, chain([first], documents)), keep_labels=True)
+    return TaggingSummary(
+        chosen,
+        **vars(totals),
+        passed_over=corpus.passed_over,
+        notes=corpus.notes,
+        statistics=tally.statistics if counts else None,
     )
-    is_report = summary.format == "html"  # which fills the tally itself
-    if (by or languages) and not is_report:
-        tagged = tally.counting(tagged)
-    writing.write(tagged, target, summary.format, colour, tally)
-    if by or languages or is_report:
-        summary.statistics = tally.statistics
-    summary.notes = corpus.notes
-    return summary
 
 
 @checks_arguments

@@ -78,6 +78,10 @@ def tag(
     redact: Annotated[
         bool, Option("--redact", help="Hide addresses, @handles, telephone numbers, ids and speakers' names.")
     ] = False,
+    processes: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Use at most this many cores for a big input (default: all)."),
+    ] = None,
 ) -> None:
     """Mark each word's language, the names, and Spanish code changes and loans."""
     from mboe.core.files import refuse_to_overwrite
@@ -122,6 +126,7 @@ def tag(
                 languages=languages or (),
                 redact=redact,
                 colour=colour,
+                processes=processes,
                 progress=progress,
             )
         labels = summary.labels

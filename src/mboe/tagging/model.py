@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from mboe.core.alphabet import Alphabet
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 from mboe.core.arguments import checks_arguments
 from mboe.core.files import StrPath
 from mboe.core.model_folder import Manifest, open_model, save_model, trial_run
@@ -90,7 +90,10 @@ class TaggerModel:
 
     def tag(self, texts: Texts, *, keep_labels: bool = False) -> Iterator[Document]:
         """Label texts as they come, a batch at a time. The documents given are left as they are."""
-        return self._tagged(as_documents(texts), keep_labels)
+        documents = as_documents(texts)
+        if self.alphabet != DEFAULT_ALPHABET:
+            documents = (document.tokenized(self.alphabet) for document in documents)
+        return self._tagged(documents, keep_labels)
 
     def _tagged(self, documents: Iterable[Document], keep_labels: bool) -> Iterator[Document]:
         batch: list[Document] = []

@@ -1,7 +1,8 @@
 """Text for people to read: `[Che aha]gn [Luque-pe]ne:loc`. Colour only repeats what the brackets say."""
 
 from collections.abc import Iterable, Iterator
-from itertools import cycle
+from dataclasses import dataclass, field
+from itertools import chain, cycle
 
 from mboe.core.terminal import Coloured, inert
 from mboe.tagging.io.blocks import one_line
@@ -24,8 +25,29 @@ _UNSURE_NOTE = f"~ = unsure (confidence under {UNSURE})"
 _PARTS_NOTE = "| = where a word changes language"
 
 
+@dataclass
+class Legend:
+    """The labels and signs that some lines used."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    notes: set[str] = field(default_factory=set)
+
+    def merge(self, other: "Legend") -> None:
+        self.labels |= other.labels
+        self.notes |= other.notes
+
+    def lines(self) -> Iterator[str]:
+        if self.labels:
+            yield (
+                "\n"
+                + "; ".join([*map(self.labels.__getitem__, sorted(self.labels)), *sorted(self.notes)])
+                + "\n"
+            )
+
+
 def write(documents: Iterable[Document], colour: bool = False) -> Iterator[str]:
-    lines = _Transcript(colour).lines(documents)
+    legend = Legend()
+    lines = chain(Transcript(legend, colour).lines(documents), legend.lines())
     return map(Coloured, lines) if colour else lines
 
 
@@ -33,22 +55,18 @@ def _shown(text: str) -> str:
     return text if text.isprintable() else inert(one_line(text))
 
 
-class _Transcript:
-    """Writes a line for each text, and then a legend of what the lines used."""
+class Transcript:
+    """Writes a line for each text, and adds what it uses to the legend."""
 
-    def __init__(self, colour: bool) -> None:
+    def __init__(self, legend: Legend, colour: bool = False) -> None:
         self._colour = colour
         self._colours: dict[str, int] = {}
         self._spare_colours = cycle(_OTHER_COLOURS)
-        self._legend: dict[str, str] = {}
-        self._notes: set[str] = set()
+        self._legend, self._notes = legend.labels, legend.notes
 
     def lines(self, documents: Iterable[Document]) -> Iterator[str]:
         for document in documents:
             yield self._line(document) + ("\n" if document.familiar else f" {_UNFAMILIAR}\n")
-        if self._legend:
-            entries = [*(self._legend[name] for name in sorted(self._legend)), *sorted(self._notes)]
-            yield "\n" + "; ".join(entries) + "\n"
 
     def _line(self, document: Document) -> str:
         text, offsets, pieces, done = document.text, document.offsets(), [], 0

@@ -1,6 +1,9 @@
 """Choosing an output format, and writing documents in it as they come."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -20,7 +23,7 @@ from mboe.tagging.io.recognition import (
 )
 from mboe.tagging.io.transcripts import elan_copy
 from mboe.tagging.report.tally import Tally
-from mboe.tagging.text.documents import Document
+from mboe.tagging.text.documents import Document, Origin
 
 
 def _html(documents: Iterable[Document], tally: Tally | None = None) -> Iterator[str]:
@@ -47,6 +50,7 @@ _BY_SUFFIX = {
     ".eaf": "elan",
 }
 _KEEPS_EMPTY_TEXTS = ("jsonl", "text")
+PASSAGE_FORMATS = ("text", "jsonl", *TOKEN_FORMATS)  # whose files are just their texts, one after another
 
 
 def output_format(asked: str | None, output: Path | None, read_as: str | None = None) -> str:
@@ -129,24 +133,59 @@ def write(
     if isinstance(output, Path) and format == "elan":
         elan_copy.save(documents, output)
         return
-    if isinstance(output, Path):
+    documents = _to_write(documents, format)
+    if format == "table" and isinstance(output, Path):
         _check_destination(output)
-    if format not in _KEEPS_EMPTY_TEXTS:
-        documents = (document for document in documents if document.words)
-    if not isinstance(output, Path):
-        if format == "conllu":
-            documents = conllu_writing.with_unique_ids(documents)
-        writers = _WRITERS | {
-            "text": partial(terminal.write, colour=colour),
-            "html": partial(_html, tally=tally),
-        }
-        output.writelines(writers[format](documents))
-    elif format == "table":
         write_table(output, token_table.grid(documents, output))
-    else:
-        # JSON input can hold half of a surrogate pair, which then goes out as the same escape.
-        with (
-            atomic_path(output) as scratch,
-            scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
-        ):
-            write(documents, file, format, tally=tally)
+        return
+    writers = _WRITERS | {
+        "text": partial(terminal.write, colour=colour),
+        "html": partial(_html, tally=tally),
+    }
+    with opened(output) as stream:
+        stream.writelines(writers[format](for_passages(documents, format)))
+
+
+@contextmanager
+def opened(output: Path | TextIO) -> Iterator[TextIO]:
+    """A file takes its name only once it is whole."""
+    if not isinstance(output, Path):
+        yield output
+        return
+    _check_destination(output)
+    # JSON input can hold half of a surrogate pair, which then goes out as the same escape.
+    with (
+        atomic_path(output) as scratch,
+        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
+    ):
+        yield file
+
+
+def _to_write(documents: Iterable[Document], format: str) -> Iterable[Document]:
+    return (
+        documents if format in _KEEPS_EMPTY_TEXTS else (document for document in documents if document.words)
+    )
+
+
+def for_passages(documents: Iterable[Document], format: str) -> Iterable[Document]:
+    """Settle what a format takes from earlier texts, so that any run of texts can be written by itself."""
+    if format == "conllu":  # a blank text is not written, so it takes no id
+        return conllu_writing.with_unique_ids(document for document in documents if document.text.strip())
+    return _with_first_separator(documents) if format == "columns" else documents
+
+
+def _with_first_separator(documents: Iterable[Document]) -> Iterator[Document]:
+    separator = None
+    for document in documents:
+        origin = document.origin or Origin("", 0)
+        separator = separator or origin.separator
+        if origin.separator != separator:
+            document = copy(document)
+            document.origin = replace(origin, separator=separator)
+        yield document
+
+
+def passage(documents: Iterable[Document], format: str, legend: terminal.Legend) -> str:
+    """A run of texts from `for_passages`, in one of PASSAGE_FORMATS."""
+    writer = terminal.Transcript(legend).lines if format == "text" else _WRITERS[format]
+    return "".join(writer(_to_write(documents, format)))

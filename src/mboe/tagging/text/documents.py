@@ -1,9 +1,11 @@
 """A text with its tokens and, once it is annotated or tagged, their labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex
 
+from mboe.core.alphabet import Alphabet
 from mboe.core.arguments import type_name
 from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
@@ -58,6 +60,12 @@ class Origin:
     label_key: str | None = None
     in_table: bool = False  # whether `line` and `token_lines` are a spreadsheet's rows
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """As for Document. A subclass has more fields, and takes the default."""
+        return (
+            (Origin, _ORIGIN_FIELDS(self)) if type(self) is Origin else object.__reduce_ex__(self, protocol)
+        )
+
     def _line_of(self, word: int | None) -> int:
         if word is None or not self.token_lines:
             return self.line
@@ -94,6 +102,7 @@ class Document:
     familiar: bool = True  # False if the tagger found that the text is not in its languages
     # The labels as they were before a person corrected the file that the text was read from; else empty.
     original_labels: Sequence[str] = field(default=(), compare=False)
+    _raw: bool = field(default=False, init=False, compare=False, repr=False)  # it came without tokens
 
     @classmethod
     def from_text(cls, text: str, id: str = "", origin: Origin | None = None) -> Self:
@@ -105,8 +114,27 @@ class Document:
                 )
             )
         document = cls(text, (), (), (), id, origin)
+        document._raw = True
         del document.words
         return document
+
+    def tokenized(self, alphabet: Alphabet) -> Self:
+        """Split by this alphabet, unless the text has labels or was given other tokens."""
+        words = self._known_words()
+        if self.labels or not self._raw or (words is not None and words != tokenize(self.text)):
+            return self
+        return replace(self, words=tokenize(self.text, alphabet))
+
+    def _known_words(self) -> Sequence[str] | None:
+        try:
+            words: Sequence[str] = object.__getattribute__(self, "words")
+        except AttributeError:
+            return None
+        return words
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Far faster than the default for a class with slots, and it leaves a raw text untokenized."""
+        return _unpickled, (self._raw, self.text, self._known_words(), *_AFTER_WORDS(self))
 
     if not TYPE_CHECKING:  # or any misspelt attribute would pass
 
@@ -193,6 +221,18 @@ class Document:
         for first, after, language, kind in labelling.stretches(self.labels):
             start, end = offsets[first][0], offsets[after - 1][1]
             yield Phrase(self.text[start:end], start, end, language, kind)
+
+
+_AFTER_WORDS = attrgetter(*Document.__match_args__[2:])
+_ORIGIN_FIELDS = attrgetter(*Origin.__match_args__)
+
+
+def _unpickled(raw: bool, *fields: Any) -> Document:  # noqa: ANN401
+    document = Document(*fields)
+    document._raw = raw
+    if fields[1] is None:
+        del document.words
+    return document
 
 
 def _as_list(items: Sequence[str]) -> Sequence[str]:
