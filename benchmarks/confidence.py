@@ -13,10 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
+from mboe.core.alphabet import DEFAULT_ALPHABET
 from mboe.core.languages import Language, packaged_languages
 from mboe.core.model_folder import array_bytes
 from mboe.core.tables import read_table
-from mboe.core.text import WORD, nfc, nfd
+from mboe.core.text import nfc, nfd
 from mboe.ml.loglinear import yes_or_no
 from mboe.transformation.change_names import resolver_of
 from mboe.transformation.grammar import confidence
@@ -59,7 +60,7 @@ def corpus_lines(language: Language, data: Path) -> list[str]:
 def write_attested(language: Language, grammar: Grammar, data: Path) -> None:
     rows = rows_of(data / "transform" / f"{language.data_name}-train.tsv", language)
     text = " ".join([*corpus_lines(language, data), *(row.target for row in rows)])
-    words = set(WORD.findall(nfd(language.spelling.key(text))))
+    words = set(DEFAULT_ALPHABET.word.findall(nfd(language.spelling.key(text))))
     hashes = sorted({confidence.word_hash(grammar.syntax.orthography.read(word)) for word in words})
     (language.folder / confidence.ATTESTED).write_bytes(array_bytes({"hashes": np.array(hashes, np.uint32)}))
 
@@ -102,7 +103,7 @@ def without_constructions(file: GrammarFile, fold: int) -> GrammarFile:
 
 def mistyped(row: Example, generator: random.Random) -> Example:
     """A letter of its longest word is doubled, dropped or swapped with the next."""
-    word = max(WORD.findall(row.source), key=len)
+    word = max(DEFAULT_ALPHABET.word.findall(row.source), key=len)
     at = generator.randrange(max(1, len(word) - 2))
     slip = generator.choice(
         [word[at] * 2 + word[at + 1 : at + 2], word[at + 1 : at + 2], word[at : at + 2][::-1]]

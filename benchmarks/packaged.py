@@ -11,8 +11,9 @@ from pathlib import Path
 from confidence import corpus_lines, rows_of
 
 import mboe
+from mboe.core.alphabet import DEFAULT_ALPHABET
 from mboe.core.languages import Language, find_language, packaged_languages
-from mboe.core.text import WORD, nfc, nfd
+from mboe.core.text import nfc, nfd
 from mboe.transformation.text.changes import format_change
 
 CONFIDENT = 0.9
@@ -67,7 +68,9 @@ def unstressed(word: str) -> str:
 def attested_guarani(data: Path) -> Iterator[tuple[str, str, str]]:
     """A verb's third person, a change, and the usual spelling of that form in the corpora."""
     language = find_language("gn")
-    counts = Counter(WORD.findall(language.spelling.key(" ".join(corpus_lines(language, data)).lower())))
+    counts = Counter(
+        DEFAULT_ALPHABET.word.findall(language.spelling.key(" ".join(corpus_lines(language, data)).lower()))
+    )
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for word, count in counts.items():
         spellings[unstressed(word)][word] = count

@@ -16,7 +16,8 @@ from tagging_peers import crfsuite_tagger
 
 import mboe
 from mboe import Document
-from mboe.core.text import APOSTROPHES, nfd
+from mboe.core.alphabet import APOSTROPHES
+from mboe.core.text import nfd
 
 HEADER = "| | Language | Entities | cc/ul | cc/ul, annotated texts |\n|---|---|---|---|---|"
 _FOLDS = 4

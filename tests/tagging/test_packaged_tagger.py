@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from tagging.samples import LABELS, is_valid, texts
 
 import mboe
+from mboe.core.alphabet import APOSTROPHES
 from mboe.core.languages import find_language
-from mboe.core.text import APOSTROPHES, nfd
+from mboe.core.text import nfd
 from mboe.tagging.learners.crf import word_cache
 
 PACKAGED = find_language("gn").folder / "tagger-model"

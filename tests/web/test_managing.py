@@ -6,6 +6,7 @@ from web.browsing import PHONE, download, picture, press
 from web.serving import NEW
 
 import mboe
+from mboe.web.cards import keys_of
 
 
 def preview(app, rows, header=HEADER, **options):
@@ -136,3 +137,13 @@ def test_a_course_is_renamed_copied_backed_up_deleted_and_opened_again(app):
     copy, restored = map(mboe.open_course, sorted(app.folder.glob("*.mboe")))
     assert (copy.entries(), restored.entries()) == (entries, entries)
     assert copy.id != restored.id == app.course.id
+
+
+def test_a_teacher_names_her_letters_and_gets_keys_for_them(app):
+    page = app.open("manage", **PHONE)
+    page.get_by_label("Special letters").fill(": ɨ")
+    press(page, "Save the letters")
+    expect(page.locator(".notice")).to_contain_text("The letters are saved.")
+    expect(page.get_by_label("Special letters")).to_have_value(": ɨ")
+    picture(page, "letters")
+    assert {":", "ɨ"} <= set(keys_of(mboe.open_course(app.course.path)))

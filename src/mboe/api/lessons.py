@@ -48,6 +48,7 @@ def lesson(
     include_unreviewed: bool = False,
     instructions: Mapping[str, str] | None = None,
     examples: bool = True,
+    letters: str | None = None,
     sheet: str | None = None,
     progress: Progress = silent,
 ) -> Lesson:
@@ -55,6 +56,7 @@ def lesson(
 
     Only answers that a person gave or approved are used. With `include_unreviewed`, predictions fill in for
     the rest, and each is marked. `instructions` rewords what pupils read, by a change or a kind of exercise.
+    `letters` names the signs that are letters, such as ":7", in place of those that the rows suggest.
     """
     path = rows.path if isinstance(rows, Course) else Path(rows)
     if output is not None:
@@ -71,6 +73,7 @@ def lesson(
         model=model,
         title=title,
         instructions=instructions,
+        letters=letters,
         sheet=sheet,
         progress=progress,
     )
@@ -88,6 +91,7 @@ def planned_lesson(
     model: ModelChoice = None,
     title: str = "",
     instructions: Mapping[str, str] | None = None,
+    letters: str | None = None,
     sheet: str | None = None,
     progress: Progress = silent,
 ) -> Lesson:
@@ -96,6 +100,8 @@ def planned_lesson(
     language = find_language(lang) if lang else None
     course = Course(path) if is_course(path) else None
     material = _of_course(course, language) if course else _of_table(path, language, sheet)
+    if letters is None and material.letters is None and own:
+        letters = own.sources.spelling.alphabet.letters or None
     changes = {entry.change for entry in material.entries}
     reworded = {
         instruction_name(name, changes, material.language): parse_instruction(text)
@@ -104,6 +110,7 @@ def planned_lesson(
     material = replace(
         material,
         title=parse_label(title, "title") or material.title,
+        letters=material.letters if letters is None else parse_label(letters, "letters"),
         instructions={name: text for name, text in {**material.instructions, **reworded}.items() if text},
     )
     if plan.include_unreviewed:
@@ -111,9 +118,11 @@ def planned_lesson(
     return plan_lesson(material, plan)
 
 
-def check_answer(typed: str, answers: str | Sequence[str], *, lang: str | None = None) -> checking.Verdict:
+def check_answer(
+    typed: str, answers: str | Sequence[str], *, lang: str | None = None, letters: str = ""
+) -> checking.Verdict:
     """Whether `typed` is one of the answers, by the language's spelling table, and which letters differ."""
-    spelling = spelling_of(find_language(lang) if lang else None)
+    spelling = spelling_of(find_language(lang) if lang else None).adapted_to((), letters)
     return checking.check_answer(typed, checking.accepted(_several(answers)), spelling)
 
 
@@ -189,6 +198,7 @@ def _of_course(course: Course, language: Language | None) -> Material:
         _review_command(course.path),
         own_instructions(course),
         course.recording,
+        course.letters,
     )
 
 
@@ -238,7 +248,9 @@ def _with_suggestions(
             suggester = suggester_of(course)
         else:
             packaged = load_transform(lang=material.language.code) if material.language else None
-            suggester = Suggester(packaged).taught(material.entries, material.language, None, progress)
+            suggester = Suggester(packaged).taught(
+                material.entries, material.language, None, progress, material.letters
+            )
     found = dict(zip((entry.id for entry in lacking), suggestions_for(lacking, suggester), strict=True))
     return replace(
         material, entries=[replace(e, suggestion=found.get(e.id, e.suggestion)) for e in material.entries]

@@ -47,7 +47,7 @@ def _trained(course: Course, progress: Progress) -> Suggester | None:
     # Always from the beginning, so that an answer that was undone is forgotten too.
     base = base_model(course)
     start = Suggester(_with_own_words(base, course, progress))
-    taught = start.taught(answered, course.language, course.learner, progress)
+    taught = start.taught(answered, course.language, course.learner, progress, course.letters)
     trained = None if taught.main is base else taught.main
     return (
         taught if models.store_models(course, {"trained": trained, "extra": taught.extra}, revision) else None

@@ -48,6 +48,7 @@ def cross_validate(
     members: Iterable[StrPath] = (),
     also: Iterable[tuple[str | None, Examples]] = (),
     endpoint: str | None = None,
+    letters: str | None = None,
     folds: int = 5,
     seed: int = 0,
     sheet: str | None = None,
@@ -55,7 +56,16 @@ def cross_validate(
 ) -> TransformScores:
     """Score a learner on paradigms that it did not see, and write its predictions to `output` if given."""
     chosen = TrainingChoices(
-        lang, learner, grammar, paths_of(lexicon), options, paths_of(members), list(also), endpoint, seed
+        lang,
+        learner,
+        grammar,
+        paths_of(lexicon),
+        options,
+        paths_of(members),
+        list(also),
+        endpoint,
+        seed,
+        letters,
     )
     if output is not None:
         related = (table for _, table in chosen.also)

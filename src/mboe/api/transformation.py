@@ -33,7 +33,7 @@ ModelChoice = TransformModel | StrPath | None
 Paths = StrPath | Iterable[StrPath] | None
 Examples = StrPath | Iterable[tuple[str, str, str]]
 
-_FOR_EVERY_LEARNER = ("lang", "learner", "seed")
+_FOR_EVERY_LEARNER = ("lang", "learner", "seed", "letters")
 
 
 def load_transform(
@@ -125,6 +125,7 @@ def train_transform(
     also: Iterable[tuple[str | None, Examples]] = (),
     endpoint: str | None = None,
     work: StrPath | None = None,
+    letters: str | None = None,
     seed: int = 0,
     sheet: str | None = None,
     progress: Progress = silent,
@@ -133,6 +134,7 @@ def train_transform(
 
     From `options` to `work` are for the neural, hosted and ensemble learners. `also` pairs other languages
     with their examples. Without `work`, checkpoints lie beside `output` until it is saved.
+    `letters` names the signs that are letters, such as ":7", in place of those that the examples suggest.
     """
     chosen = TrainingChoices(
         lang,
@@ -144,6 +146,7 @@ def train_transform(
         list(also),
         endpoint,
         seed,
+        letters,
         dev,
         work,
     )
@@ -192,6 +195,7 @@ class TrainingChoices:
     also: Sequence[tuple[str | None, Examples]]
     endpoint: str | None
     seed: int
+    letters: str | None
     dev: Examples | None = None
     work: StrPath | None = None
 
@@ -220,6 +224,7 @@ class TrainingChoices:
             language=self.language,
             resources=resources,
             setup=setup,
+            letters=self.letters,
             seed=self.seed,
             progress=progress,
         )

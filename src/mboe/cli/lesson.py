@@ -5,7 +5,7 @@ from typer import Argument, BadParameter, Option
 
 import mboe
 from mboe.cli.console import progress_bar, say
-from mboe.cli.options import Sheet
+from mboe.cli.options import Letters, Sheet
 
 
 def lesson(
@@ -63,6 +63,7 @@ def lesson(
     model: Annotated[
         Path | None, Option(metavar="DIR", help="With --include-unreviewed, predict with your own model.")
     ] = None,
+    letters: Letters = None,
     sheet: Sheet = None,
 ) -> None:
     """Make a worksheet, a phone quiz, flash cards or Moodle questions from checked answers."""
@@ -89,6 +90,7 @@ def lesson(
             include_unreviewed=include_unreviewed,
             instructions={name.strip(): text for name, _, text in reworded},
             examples=examples,
+            letters=letters,
             sheet=sheet,
             progress=progress,
         )

@@ -31,6 +31,14 @@ Lexicons = Annotated[
         help="Your own words: a table with Word and Class, a table of forms, or text. Repeatable.",
     ),
 ]
+Letters = Annotated[
+    str | None,
+    Option(
+        "--letters",
+        metavar="SIGNS",
+        help='Signs that are letters, such as ":?", or none. By default, the data suggest them.',
+    ),
+]
 Seed = Annotated[
     int, Option("--seed", metavar="N", min=0, help="The same data and seed give the same model.")
 ]

@@ -22,12 +22,15 @@ def train_transform(
     work: Work = None,
 ) -> None:
     """Learn grammatical changes from a table of examples."""
+    from mboe.core.spelling import signs_note
     from mboe.transformation.model_card import describe_accuracy
 
     with progress_bar() as progress:
         model = mboe.train_transform(examples, output, dev=dev, work=work, progress=progress, **training)
     say(f"Learned {len(model.tags):,} tags from {model.example_count:,} answered rows, and saved {output}.")
     say(describe_accuracy(model.learner.held_out_accuracy))
+    if training["letters"] is None and (signs := model.sources.spelling.alphabet.signs):
+        say(signs_note(signs))
     if isinstance(voters := model.manifest.settings.get("voters"), list):
         say(f"These vote, best first: {', '.join(map(str, voters))}.")
     if model.learner.resources.grammar_file and model.learner.held_out_accuracy is not None:

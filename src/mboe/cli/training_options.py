@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from mboe.cli.options import GrammarFile, Lexicons, Seed, Sheet, TrainingLanguage
+from mboe.cli.options import GrammarFile, Letters, Lexicons, Seed, Sheet, TrainingLanguage
 from mboe.cli.voting_options import Also, Endpoint, Members, Settings, languages_of, options_of
 
 _LearnerName = Annotated[
@@ -31,6 +31,7 @@ def _api_arguments(
     member: Members = None,
     also: Also = None,
     endpoint: Endpoint = None,
+    letters: Letters = None,
     seed: Seed = 0,
     sheet: Sheet = None,
 ) -> dict[str, Any]:
@@ -43,6 +44,7 @@ def _api_arguments(
         "members": member or (),
         "also": languages_of(also),
         "endpoint": endpoint,
+        "letters": letters,
         "seed": seed,
         "sheet": sheet,
     }

@@ -101,11 +101,14 @@ class Alphabet:
         not_signs_alone = rf"(?![{signs}]++(?!{edge}))" if signs else ""
         return regex.compile(rf"{not_signs_alone}{edge}(?:\S*{edge})?")
 
-    def without_added_invisible(self, text: str) -> str:
-        return text.translate(dict.fromkeys(map(ord, self.invisible))) if self.invisible else text
-
     def without_full_stop(self, text: str) -> str:
         return (text[:-1] if text.endswith(tuple(self.all_full_stops)) else text).rstrip(" ")
+
+    def without_optional_marks(self, text: str) -> str:
+        """Nobody is marked wrong for leaving out ¿, ¡ or a final full stop."""
+        for mark in self.opening_marks:
+            text = text.replace(mark, "")
+        return self.without_full_stop(text)
 
     def with_letters(self, letters: str) -> Self:
         added = [letter for letter in regex.findall(r"\X", letters) if letter.strip()]

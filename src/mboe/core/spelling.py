@@ -8,6 +8,7 @@ import regex
 from pydantic import BaseModel, ConfigDict
 
 from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet, suggested_letters
+from mboe.core.messages import Message
 from mboe.core.text import nfc, nfd, tidy
 
 
@@ -29,7 +30,7 @@ class SameMark(BaseModel):
 
 
 class Spelling(BaseModel):
-    """Normal form, spacing and the shape of the apostrophe never matter; `same_marks` adds to that."""
+    """Normal form, spacing and the shape of the apostrophe do not matter; `same_marks` adds to that."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -63,4 +64,19 @@ class Spelling(BaseModel):
 
     def key(self, text: str) -> str:
         """Equal for two texts exactly when they are the same answer."""
-        return nfc(self.standardise(nfd(tidy(self.alphabet.without_added_invisible(text)))))
+        return nfc(self.standardise(nfd(self.tidy(text))))
+
+    def tidy(self, text: str) -> str:
+        """NFC with single spaces and nothing that is invisible in this alphabet."""
+        for invisible in self.alphabet.invisible:
+            text = text.replace(invisible, "")
+        return tidy(text)
+
+
+def signs_note(signs: str) -> Message:
+    return Message(
+        "spelling.signs_are_letters",
+        "These are taken for letters, as the rows use them inside words: {signs}. "
+        "To choose others, or none, give {option:letters}.",
+        signs=" ".join(f"“{sign}”" for sign in signs),
+    )

@@ -27,8 +27,8 @@ def nfd(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """NFC with single spaces and nothing invisible."""
-    return nfc(" ".join(text.translate(_WITHOUT_INVISIBLE).split()))
+    """NFC with single spaces and nothing invisible. A soft hyphen joins a word across a line break."""
+    return nfc(" ".join(text.replace("\u00ad\n", "").translate(_WITHOUT_INVISIBLE).split()))
 
 
 def capitalised(text: str) -> str:

@@ -30,22 +30,15 @@ class Verdict:
     expected: list[Piece]
 
 
-def without_full_stop(text: str) -> str:
-    return text.removesuffix(".").rstrip(" ")
-
-
 def answer_key(text: str, spelling: Spelling) -> str:
-    """Equal for the same answer: the spelling table applies, and capitals and a final stop do not count."""
-    return nfc(_standard(nfd(tidy(text)), spelling))
+    """Equal for the same answer by the spelling table. Capitals, ¿, ¡ and a final stop do not count."""
+    decomposed = spelling.alphabet.without_optional_marks(nfd(spelling.tidy(text)))
+    return nfc(sort_marks(spelling.standardise(decomposed.lower())))
 
 
 def sort_marks(decomposed: str, *, reverse: bool = False) -> str:
     """Unicode tells ë with an acute from é with a diaeresis, but a learner means one letter by both."""
     return _STACKED_MARKS.sub(lambda marks: "".join(sorted(marks[0], reverse=reverse)), decomposed)
-
-
-def _standard(decomposed: str, spelling: Spelling) -> str:
-    return sort_marks(spelling.standardise(without_full_stop(decomposed).lower()))
 
 
 def are_wordings(parts: Sequence[str]) -> bool:
@@ -82,13 +75,13 @@ def _without_and_with_brackets(answer: str) -> list[str]:
 
 
 def check_answer(typed: str, answers: Sequence[str], spelling: Spelling) -> Verdict:
-    letters, keys = _letters(typed, spelling)
+    keys = graphemes(answer_key(typed, spelling))
     verdicts = []
     for answer in answers:
-        expected, expected_keys = _letters(answer, spelling)
-        right = answer_key(typed, spelling) == answer_key(answer, spelling)
+        expected_keys = graphemes(answer_key(answer, spelling))
         wrong, missed = _unshared(keys, expected_keys)
-        verdicts.append(Verdict(right, _pieces(letters, wrong, right), _pieces(expected, missed, right)))
+        pieces = _pieces(typed, wrong, spelling), _pieces(answer, missed, spelling)
+        verdicts.append(Verdict(keys == expected_keys, *pieces))
     return min(verdicts, key=lambda v: (not v.right, sum(piece.marked for piece in v.typed + v.expected)))
 
 
@@ -101,15 +94,10 @@ def _unshared(first: Sequence[str], second: Sequence[str]) -> tuple[list[bool], 
     return in_first, in_second
 
 
-def _letters(text: str, spelling: Spelling) -> tuple[list[str], list[str]]:
-    """Whole letters as typed, and the standard form of each but a final stop."""
-    decomposed = nfd(tidy(text))
-    standard = graphemes(_standard(decomposed, spelling))
-    return list(map(nfc, graphemes(decomposed))), list(map(nfc, standard))
-
-
-def _pieces(letters: Sequence[str], differs: Sequence[bool], right: bool) -> list[Piece]:
+def _pieces(text: str, differs: Sequence[bool], spelling: Spelling) -> list[Piece]:
+    """Whole letters as typed. `differs` has a value for each letter of the text's key."""
+    in_key, opening = iter(differs), spelling.alphabet.opening_marks
     return [
-        Piece(letter, not right and place < len(differs) and differs[place])
-        for place, letter in enumerate(letters)
+        Piece(letter, letter not in opening and next(in_key, False))
+        for letter in graphemes(spelling.tidy(text))
     ]

@@ -11,7 +11,9 @@ from rapidfuzz.distance import Levenshtein
 
 from mboe.core.catalogues import ENGLISH, locales
 from mboe.core.errors import MboeError
+from mboe.core.languages import Language, spelling_of
 from mboe.core.messages import Message, fallback, render_without_names
+from mboe.core.spelling import Spelling
 from mboe.core.stored_messages import from_stored, to_stored
 from mboe.core.tables.unclear import check_clear
 from mboe.core.text import shorten, tidy
@@ -138,6 +140,12 @@ class Entry:
     def suggested(self) -> tuple[str, ...]:
         """The answers that wait for review."""
         return self.suggestion.answers if self.suggestion and self.status is Status.PENDING else ()
+
+
+def spelling_for(entries: Iterable[Entry], language: Language | None, letters: str | None) -> Spelling:
+    """The language's, with the letters that a teacher named or else those that her rows suggest."""
+    sentences = (text for entry in entries for text in (entry.source, *entry.answers))
+    return spelling_of(language).adapted_to(sentences, letters)
 
 
 def resolved(change: Change, resolve: Resolve) -> Change:

@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from mboe.core.languages import Language, spelling_of
+from mboe.core.spelling import Spelling
 from mboe.core.text import graphemes, nfd
 
-_MOST_KEYS = 40
+_MOST_KEYS = 150  # enough for a syllabary
 
 
 @cache
@@ -17,22 +18,24 @@ def _usual_keys() -> dict[str, str]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-def keys_for(language: Language | None, texts: Iterable[str]) -> list[str]:
-    """The language's usual keys, then whatever else is needed to type `texts`."""
-    return _completed(_usual_keys().get(language.code, "").split() if language else [], language, texts)
+def keys_for(language: Language | None, texts: Iterable[str], spelling: Spelling | None = None) -> list[str]:
+    """The language's usual keys, then whatever else is needed to type `texts` and the alphabet's letters."""
+    usual = _usual_keys().get(language.code, "") if language else ""
+    return _completed(usual.split(), spelling or spelling_of(language), texts)
 
 
-def keys_to_write(language: Language | None, texts: Iterable[str]) -> list[str]:
+def keys_to_write(language: Language | None, texts: Iterable[str], spelling: Spelling) -> list[str]:
     """As `keys_for`, but a language that mboe does not know gets letters that many use, for new words."""
-    return keys_for(language, texts) if language else _completed(_usual_keys()["other"].split(), None, texts)
+    return _completed(_usual_keys().get(language.code if language else "other", "").split(), spelling, texts)
 
 
-def _completed(keys: list[str], language: Language | None, texts: Iterable[str]) -> list[str]:
-    words = " ".join({word for text in texts for word in text.lower().split()})
-    letters = set(graphemes(spelling_of(language).key(words)))
-    for letter in sorted(letters, key=nfd):
+def _completed(keys: list[str], spelling: Spelling, texts: Iterable[str]) -> list[str]:
+    alphabet = spelling.alphabet
+    words = " ".join({word for text in (*texts, alphabet.letters) for word in text.lower().split()})
+    for letter in sorted(set(graphemes(spelling.key(words))), key=nfd):
         base, *marks = list(nfd(letter))
-        if not (base.isalpha() or base in "'¿¡") or (letter.isascii() and letter != "'"):
+        # A phone's keyboard hides the signs that are letters here, or changes them as one types.
+        if base == " " or (letter.isascii() and letter not in f"'{alphabet.signs}"):
             continue
         lacking = [part for part in (base, *marks) if part not in keys and not (part.isascii() and marks)]
         if lacking and letter not in keys:

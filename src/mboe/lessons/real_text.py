@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import regex
 
+from mboe.core.alphabet import DEFAULT_ALPHABET
 from mboe.core.errors import MboeError
 from mboe.core.languages import Language, find_language
 from mboe.core.messages import Message
-from mboe.core.text import WORD_LETTERS, tidy
+from mboe.core.text import tidy
 from mboe.lessons.answers import answer_key
 from mboe.lessons.entries import Suggestion, parse_source
 from mboe.tagging.text.documents import Document, Token
@@ -27,7 +28,8 @@ _SHORTEST_LOAN = 4  # shorter words, such as y, often belong to both languages
 _END = regex.compile(r"[.!?…]+")
 # Words and commas only: no numbers, links, emoji, quotations or brackets, and no question left open.
 _PLAIN = regex.compile(
-    rf"(?:(¿)|(¡))?(?=\p{{Lu}})(?:[{WORD_LETTERS}]++(?:,? |(?=[.!?]?$)))++(?(1)\?|(?(2)!|[.!?]?))"
+    rf"(?:(¿)|(¡))?(?=\p{{Lu}})"
+    rf"(?:[{DEFAULT_ALPHABET.letter_class}]++(?:,? |(?=[.!?]?$)))++(?(1)\?|(?(2)!|[.!?]?))"
 )
 _SHOUTED_OR_STRETCHED = regex.compile(r"\p{Lu}{2}|(\p{L})\1\1|(?i:jaja|jeje)")
 

@@ -36,7 +36,12 @@ class Suggester:
     extra: TransformModel | None = None
 
     def taught(
-        self, entries: Iterable[Entry], language: Language | None, learner: str | None, progress: Progress
+        self,
+        entries: Iterable[Entry],
+        language: Language | None,
+        learner: str | None,
+        progress: Progress,
+        letters: str | None = None,
     ) -> Self:
         """A copy that has also learned the entries' answers."""
         examples = [example for entry in self._in_main_tags(entries) for example in _examples(entry)][
@@ -48,7 +53,7 @@ class Suggester:
         if len(known) == len(examples):
             return taught
         name = learner if learner and learner in COURSE_LEARNERS else DEFAULT_LEARNER
-        fresh = TransformModel.train(examples, name, language, progress=progress)
+        fresh = TransformModel.train(examples, name, language, letters=letters, progress=progress)
         return replace(taught, extra=fresh) if self.main else replace(self, main=fresh)
 
     def suggest(self, entries: Sequence[Entry]) -> list[Suggestion]:

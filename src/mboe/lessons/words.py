@@ -5,16 +5,12 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-import regex
-
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 from mboe.core.spelling import Spelling
-from mboe.core.text import WORD_LETTERS, graphemes, nfd
+from mboe.core.text import graphemes, nfd
 from mboe.transformation.text.alignment import changed_links
 
 _SHORTEST_STEM = 3
-_EDGE = rf"[{WORD_LETTERS}\p{{N}}]"
-# What stands between spaces, without the punctuation around it.
-TOKEN = regex.compile(rf"{_EDGE}(?:\S*{_EDGE})?")
 
 
 class Piece(NamedTuple):
@@ -23,14 +19,14 @@ class Piece(NamedTuple):
 
 
 def word_keys(sentence: str, spelling: Spelling) -> list[str]:
-    return [spelling.key(word.lower()) for word in TOKEN.findall(sentence)]
+    return [spelling.key(word.lower()) for word in spelling.alphabet.token.findall(sentence)]
 
 
-def mark_words(sentence: str, marked: Sequence[bool]) -> list[Piece]:
+def mark_words(sentence: str, marked: Sequence[bool], alphabet: Alphabet = DEFAULT_ALPHABET) -> list[Piece]:
     """Unmarked and marked pieces in turn, first and last unmarked. Marked neighbours make one piece."""
     pieces: list[Piece] = []
     end = 0
-    for word, is_marked in zip(TOKEN.finditer(sentence), marked, strict=True):
+    for word, is_marked in zip(alphabet.token.finditer(sentence), marked, strict=True):
         if not is_marked:
             continue
         between = sentence[end : word.start()]
@@ -53,7 +49,7 @@ def changed_words(source: str, answer: str, spelling: Spelling) -> tuple[list[bo
 def mark_changes(source: str, answer: str, spelling: Spelling) -> tuple[list[Piece], list[Piece]]:
     """Both sentences in pieces, with the words that changed or moved marked."""
     before, after = changed_words(source, answer, spelling)
-    return mark_words(source, before), mark_words(answer, after)
+    return mark_words(source, before, spelling.alphabet), mark_words(answer, after, spelling.alphabet)
 
 
 def mark_new_letters(source: str, answer: str, paradigm: Sequence[str], spelling: Spelling) -> list[Piece]:
@@ -66,7 +62,7 @@ def mark_new_letters(source: str, answer: str, paradigm: Sequence[str], spelling
     origins = {link.target: link.source for link in changed_links(old, new)}
     pieces: list[Piece] = []
     end = 0
-    for at, word in enumerate(TOKEN.finditer(answer)):
+    for at, word in enumerate(spelling.alphabet.token.finditer(answer)):
         if at in origins:
             origin = origins[at]
             marks = _new_letters("" if origin is None else old[origin], new[at], related)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 from mboe.core.catalogues import ENGLISH
 from mboe.core.messages import Message, joined
 from mboe.core.text import graphemes, nfc, nfd
@@ -131,7 +132,12 @@ def comparable(sentence: str) -> str:
 
 
 def explain(
-    source: str, change: Change, answer: str, counts: RuleCounts, analysis: Analysis | None
+    source: str,
+    change: Change,
+    answer: str,
+    counts: RuleCounts,
+    analysis: Analysis | None,
+    alphabet: Alphabet = DEFAULT_ALPHABET,
 ) -> Explanation:
     source, answer = comparable(source), comparable(answer)
 
@@ -142,7 +148,9 @@ def explain(
         return WordChange(old, new, shown, tag, support[tag], counts.total(tag).rows)
 
     changes = []
-    for edited, run in groupby(changed_words(source, answer), key=lambda word: bool(word[0] and word[1])):
+    for edited, run in groupby(
+        changed_words(source, answer, alphabet), key=lambda word: bool(word[0] and word[1])
+    ):
         words = list(run)
         if edited:
             for old, new, moved in words:
@@ -155,4 +163,5 @@ def explain(
         for old, new in zip_longest(removed, added, fillvalue=""):
             counted = Rule("word", "" if new else old, new)
             changes.append(described(old, new, (Rule("word", nfc(old), nfc(new)),), (counted,)))
-    return Explanation(tuple(changes), split_sentence(source).frame != split_sentence(answer).frame, analysis)
+    before, after = (split_sentence(text, alphabet).frame for text in (source, answer))
+    return Explanation(tuple(changes), before != after, analysis)

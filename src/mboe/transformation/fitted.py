@@ -28,7 +28,8 @@ class Statistics(_FittedVersion):
             version=FITTED_VERSION,
             habits=habits_of((example.target for example in sources.examples), sources.spelling),
             rules=RuleCounts.learn(
-                [Example(comparable(s), change, comparable(t)) for s, change, t in standard]
+                [Example(comparable(s), change, comparable(t)) for s, change, t in standard],
+                sources.spelling.alphabet,
             ),
         )
 

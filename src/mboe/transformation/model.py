@@ -28,6 +28,7 @@ from mboe.core.model_folder import (
     pack_model,
 )
 from mboe.core.progress import Progress, silent
+from mboe.core.spelling import Spelling
 from mboe.core.text import capitalised, listed, nfc, nfd
 from mboe.transformation.change_names import ChangeNames
 from mboe.transformation.explanation import Explanation, NoChange, explain
@@ -62,9 +63,9 @@ _BATCH = 1000
 _log = logging.getLogger(__name__)
 
 
-def _checked(examples: Sequence[Example], language: Language | None) -> list[Example]:
+def _checked(examples: Sequence[Example], spelling: Spelling) -> list[Example]:
     check_size(examples)
-    return standardised(examples, spelling_of(language))
+    return standardised(examples, spelling)
 
 
 class TransformModel:
@@ -130,20 +131,26 @@ class TransformModel:
         *,
         resources: Resources | None = None,
         setup: Setup = Setup(),  # noqa: B008
+        letters: str | None = None,
         seed: int = 0,
         progress: Progress = silent,
     ) -> Self:
-        """Without `resources`, a language brings its packaged grammar."""
+        """Without `resources`, a language brings its packaged grammar. The rows suggest `letters`."""
         if seed < 0:
             raise MboeError(Message("training.negative_seed", "The seed must be 0 or more."))
-        related = [Related(other, _checked(rows, other)) for other, rows in setup.related]
-        setup = replace(setup, dev=_checked(setup.dev, language), related=related)
+        spelling = spelling_of(language).adapted_to(
+            (t for e in examples for t in (e.source, e.target)), letters
+        )
+        related = [Related(other, _checked(rows, spelling_of(other))) for other, rows in setup.related]
+        setup = replace(setup, dev=_checked(setup.dev, spelling), related=related)
         resources = resources or packaged_resources(language)
         fitted = fit_learner(
-            Training(learner, _checked(examples, language), resources, language, setup, seed, progress)
+            Training(
+                learner, _checked(examples, spelling), resources, language, setup, seed, progress, spelling
+            )
         )
         aliases = language.tag_aliases if language else {}
-        sources = Sources(learner, seed, list(examples), fitted.resources, spelling_of(language), aliases)
+        sources = Sources(learner, seed, list(examples), fitted.resources, spelling, aliases)
         return cls(sources, fitted, language.code if language else None)
 
     def corrected(self, corrections: Sequence[Example], progress: Progress = silent) -> Self:
@@ -291,7 +298,12 @@ class TransformModel:
             explanation = Explanation((), unchanged=self._unchanging.get(request.change))
         else:
             explanation = explain(
-                key(source), request.change, key(best.text), self._statistics.rules, best.analysis
+                key(source),
+                request.change,
+                key(best.text),
+                self._statistics.rules,
+                best.analysis,
+                self.sources.spelling.alphabet,
             )
         return Prediction(
             source, change, best.text, best.confidence, tuple(others), from_examples, explanation

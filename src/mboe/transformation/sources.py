@@ -35,7 +35,9 @@ class Sources:
 
     def training(self, progress: Progress) -> Training:
         examples = standardised(self.examples, self.spelling)
-        return Training(self.learner, examples, self.resources, seed=self.seed, progress=progress)
+        return Training(
+            self.learner, examples, self.resources, seed=self.seed, progress=progress, spelling=self.spelling
+        )
 
     def corrected(self, corrections: Sequence[Example]) -> Self:
         """With more examples, which replace any that answer the same request."""

@@ -47,6 +47,7 @@ class Training:
     setup: Setup = Setup()
     seed: int = 0
     progress: Progress = silent
+    spelling: Spelling = field(default_factory=Spelling)  # the language's, with the examples' letters
 
     def refuse_unused(self, accepted: Collection[str]) -> None:
         """Fail if the user gave an argument that the learner would ignore."""

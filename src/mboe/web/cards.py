@@ -108,4 +108,5 @@ def totals_of(course: Course, search: str) -> dict[str, int]:
 
 def keys_of(course: Course) -> list[str]:
     entries = course.entries(limit=_ENTRIES_FOR_KEYS)
-    return keys_to_write(course.language, (text for e in entries for text in (e.source, *e.answers)))
+    texts = (text for e in entries for text in (e.source, *e.answers))
+    return keys_to_write(course.language, texts, course.spelling)

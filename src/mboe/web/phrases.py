@@ -230,6 +230,14 @@ _PHRASES = (
     Message("app.imports", "Imports"),
     Message("app.row_count", "Rows: {count:,}"),
     Message("app.this_course", "This course"),
+    Message("app.own_letters", "Special letters"),
+    Message(
+        "app.own_letters_help",
+        "Signs that are letters in your spelling, such as : or ?, and letters that need a key. "
+        "If this is empty, your rows suggest them. To have no signs, write “none”.",
+    ),
+    Message("app.save_letters", "Save the letters"),
+    Message("app.letters_saved", "The letters are saved."),
     Message("app.rename", "Rename"),
     Message("app.renamed", "The course has its new name."),
     Message("app.copy_title", "Name of a copy"),

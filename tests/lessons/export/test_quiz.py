@@ -130,7 +130,7 @@ def test_the_script_checks_as_python_does(lang, quiz):
 
     rng = random.Random(0)
     alike = ["'’´ꞋʼX", "\u0303\u0302\u0308\u0304\u0301", "\u0320\u0331\u0332", "gG", "uU", "eEi", "İΣß"]
-    alike += [[" ", "\u00a0", "\x1f", " \t"], ["", ".", "\u200b"], ["gu\u0308e", "gu\u0303e"]]
+    alike += [[" ", "\u00a0", "\x1f", " \t"], ["", ".", "\u200b", "¿", "᙮"], ["gu\u0308e", "gu\u0303e"]]
     shapes = [rng.choices(alike, k=rng.randint(1, 5)) for _ in range(1500)]
     pairs = [["".join(map(rng.choice, shape)), ["".join(map(rng.choice, shape))]] for shape in shapes]
     in_python = [mboe.check_answer(typed, answers, lang=lang).right for typed, answers in pairs]

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Self
@@ -14,8 +15,9 @@ from typing import Self
 from pydantic import BaseModel, StrictStr
 
 from mboe.core.errors import FileError, MboeError
-from mboe.core.languages import Language, find_language, spelling_of
+from mboe.core.languages import Language, find_language
 from mboe.core.messages import Message
+from mboe.core.spelling import Spelling
 from mboe.core.tables import Table
 from mboe.lessons.course import file, history, importing, rows, schema, sounds
 from mboe.lessons.course.comparing import ImportChoice, TableComparison
@@ -24,10 +26,12 @@ from mboe.lessons.course.importing import ImportPreview, ImportReport, entries_t
 from mboe.lessons.course.requests import RequestIndex
 from mboe.lessons.course.schema import checked
 from mboe.lessons.course.searching import EntrySearch, Page
-from mboe.lessons.entries import Entry, Part, Status, Suggestion, parse_label, parse_source
+from mboe.lessons.entries import Entry, Part, Status, Suggestion, parse_label, parse_source, spelling_for
 from mboe.lessons.entry_tables import entry_change, extra_columns
 from mboe.lessons.recordings import Recording
 from mboe.transformation.types import Change
+
+_ROWS_FOR_LETTERS = 200
 
 
 class StaleDecision(MboeError):
@@ -39,6 +43,7 @@ class _SettingRows(BaseModel):
     title: StrictStr
     language: StrictStr | None
     learner: StrictStr | None
+    letters: StrictStr | None = None
 
 
 def _settings(database: Connection) -> _SettingRows:
@@ -66,7 +71,12 @@ class Course:
             settings = _settings(database)
         self.id, self.title, self.learner = settings.id, settings.title, settings.learner
         self.language = find_language(settings.language) if settings.language else None
-        self.spelling = spelling_of(self.language)
+        self.letters = settings.letters
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        """With the letters that the teacher named, or else those that the first rows suggest."""
+        return spelling_for(self.entries(limit=_ROWS_FOR_LETTERS), self.language, self.letters)
 
     @classmethod
     def create(
@@ -101,6 +111,15 @@ class Course:
         with self.transaction(write=True) as database:
             schema.set_settings(database, {"title": title})
         self.title = title
+
+    def set_letters(self, letters: str | None) -> None:
+        """Name the signs that are letters in this course, such as ":7". With None, its rows suggest them."""
+        letters = letters and parse_label(letters, "letters")
+        with self.transaction(write=True) as database:
+            schema.set_settings(database, {"letters": letters})
+            schema.next_revision(database, teaches=True)
+        self.letters = letters
+        vars(self).pop("spelling", None)
 
     def backup(self) -> bytes:
         """The contents of the file at one moment, whoever is working on it."""

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from mboe.core.languages import Language, spelling_of
 from mboe.lessons.answers import answer_key
 from mboe.lessons.course import rows
+from mboe.lessons.course.schema import checked
 from mboe.lessons.entries import Entry, resolved
 from mboe.transformation.change_names import ChangeNames, resolver_of
 from mboe.transformation.text.changes import tag_key
@@ -20,7 +21,9 @@ class RequestIndex:
     def __init__(self, database: Connection, language: Language | None) -> None:
         self._database, self._language = database, language
         self._sentences: dict[Change, set[str]] = {}
-        self.text_key = cache(partial(answer_key, spelling=spelling_of(language)))
+        named = database.execute("SELECT value FROM settings WHERE name = 'letters'").fetchone()
+        spelling = spelling_of(language).adapted_to((), checked(str, (named and named[0]) or ""))
+        self.text_key = cache(partial(answer_key, spelling=spelling))
         self._meaning = cache(partial(resolved, resolve=self.resolve))
 
     @cached_property

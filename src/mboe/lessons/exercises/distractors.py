@@ -1,7 +1,7 @@
 """Wrong options: surely wrong, about the point of the question, and within what has been taught."""
 
 from collections.abc import Container, Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import regex
 from rapidfuzz.fuzz import ratio
@@ -15,7 +15,6 @@ from mboe.lessons.exercises.pronouns import Pronouns
 from mboe.lessons.exercises.topics import Topics
 from mboe.lessons.exercises.wording import SEVERAL, Wording
 from mboe.lessons.phrases import change_name
-from mboe.lessons.words import TOKEN
 from mboe.transformation.types import Change
 
 _CONJUNCTIONS = {"y", "e", "and"}
@@ -36,6 +35,7 @@ class Distractors:
         self._forms, self._wording, self._pronouns = forms, wording, pronouns
         self._mistakes, self._topics = mistakes, topics
         self._similar = cache(self._similar_names)
+        self._bag = cache(partial(_bag_of_words, token=forms.token))
 
     def sentences(self, form: Form, met: Container[Change]) -> list[str]:
         """Learners' own mistakes, then other forms of the sentence. None has the change that is asked for.
@@ -58,7 +58,7 @@ class Distractors:
         known.sort(key=lambda found: (found[0], -ratio(found[1][0], answer)))
         seen, wrong = self._possibly_right(form), []
         for readings in (*((text,) for text in candidates), *(readings for _, readings in known)):
-            bags = [_bag(self._forms.key(text)) for text in readings]
+            bags = [self._bag(self._forms.key(text)) for text in readings]
             if seen.isdisjoint(bags) and (not pronoun or pronoun in bags[0]):
                 seen.update(bags)
                 wrong.append(readings[0])
@@ -71,7 +71,7 @@ class Distractors:
             other.entry.change
             for other in self._usable(self._forms.starting_from(form.entry.source), form)
             # Part of the change is true of the answer as well.
-            if right.isdisjoint(map(_bag, other.keys))
+            if right.isdisjoint(map(self._bag, other.keys))
             and not any(map(frozenset.issubset, self._names(other.entry.change), self._names(change)))
         ]
         return sorted(wrong, key=lambda other: len(set(change) ^ set(other)))
@@ -84,7 +84,7 @@ class Distractors:
     def _possibly_right(self, form: Form) -> set[Bag]:
         """Two changes that share one answer, or much of their name, may share the rest of their answers."""
         return {
-            _bag(key)
+            self._bag(key)
             for other in self._forms.starting_from(form.entry.source)
             if other.keys & form.keys or self._similar(other.entry.change, form.entry.change)
             for key in other.keys
@@ -116,7 +116,6 @@ def _stems(name: str) -> frozenset[str]:
     return frozenset(word[:_STEM_LETTERS] for word in words)
 
 
-@lru_cache(maxsize=1 << 14)
-def _bag(key: str) -> Bag:
+def _bag_of_words(key: str, token: regex.Pattern[str]) -> Bag:
     """A bag of words, since another word order is often right too. A question mark counts as a word."""
-    return (*sorted(TOKEN.findall(key)), "?" if "?" in key else "")
+    return (*sorted(token.findall(key)), "?" if "?" in key else "")

@@ -9,7 +9,6 @@ from mboe.core.spelling import Spelling
 from mboe.lessons.answers import accepted, answer_key, wordings
 from mboe.lessons.entries import FIND_LOAN, Entry, Part
 from mboe.lessons.exercises.lesson import Sound
-from mboe.lessons.words import TOKEN
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Form:
 
 class Forms:
     def __init__(self, entries: Sequence[Entry], spelling: Spelling, *, with_suggestions: bool) -> None:
-        self.spelling = spelling
+        self.spelling, self.token = spelling, spelling.alphabet.token
         self.key = cache(partial(answer_key, spelling=spelling))
         self.all: list[Form] = []
         self._by_source: dict[str, list[Form]] = defaultdict(list)
@@ -58,7 +57,7 @@ class Forms:
             self._by_source[self.key(entry.source)].append(form)
 
     def words(self, text: str) -> list[str]:
-        return TOKEN.findall(self.key(text))
+        return self.token.findall(self.key(text))
 
     def starting_from(self, sentence: str) -> list[Form]:
         return self._by_source.get(self.key(sentence), [])

@@ -12,7 +12,6 @@ from mboe.core.text import capitalised, graphemes, loose, tidy
 from mboe.lessons.exercises.forms import Form, Forms
 from mboe.lessons.exercises.meanings import LanguageFacts, usual_tag
 from mboe.lessons.exercises.pronouns import Pronouns
-from mboe.lessons.words import TOKEN
 
 _SAME_STEM = 55  # the least similarity, in 100, of two forms of one word
 _REGULAR_AGREEMENT = 0.8
@@ -58,22 +57,22 @@ class LearnerMistakes:
             one, other = contrast.persons
             same_person = one[0].isdigit() and one[0] == other[:1]
             if not same_person and any(self._marks(contrast, *pair) for pair in contrast.words.values()):
-                yield _replaced(form.wordings[0], {at: word for at, (_, word) in contrast.words.items()})
+                yield self._replaced(form.wordings[0], {at: word for at, (_, word) in contrast.words.items()})
 
     def half_negated(self, form: Form) -> Iterator[str]:
         """A negative that lacks a part which the language needs."""
         if tuple(map(usual_tag, form.entry.change)) != ("TYPE:NEG",):
             return
         answer, old = form.wordings[0], self._forms.words(form.sentence)
-        words, negators = TOKEN.findall(answer), set(map(self._forms.key, self._facts.negators))
+        words, negators = self._forms.token.findall(answer), set(map(self._forms.key, self._facts.negators))
         for at, word in enumerate(words):
             if self._forms.key(word) in negators and negators.isdisjoint(old):
-                yield _replaced(answer, {at: ""})
+                yield self._replaced(answer, {at: ""})
         if self._facts.circumfix and len(words) == len(old):
-            pairs = enumerate(zip(TOKEN.findall(form.sentence), words, strict=False))
+            pairs = enumerate(zip(self._forms.token.findall(form.sentence), words, strict=False))
             changed = [(at, verb, word) for at, (verb, word) in pairs if loose(verb) != loose(word)]
             for at, verb, word in changed if len(changed) == 1 else ():
-                yield from (_replaced(answer, {at: half}) for half in self._halves(verb, word))
+                yield from (self._replaced(answer, {at: half}) for half in self._halves(verb, word))
 
     def _halves(self, verb: str, negated: str) -> list[str]:
         prefix, _, suffix = loose(negated).partition(loose(verb))
@@ -92,7 +91,7 @@ class LearnerMistakes:
 
     def _contrast(self, form: Form, other: str) -> _Contrast | None:
         """None unless the two sentences match word for word, with unlike pronouns in one place."""
-        ours, theirs = TOKEN.findall(form.wordings[0]), TOKEN.findall(other)
+        ours, theirs = self._forms.token.findall(form.wordings[0]), self._forms.token.findall(other)
         pronoun = self._pronouns.brought_by(form)
         if not pronoun or len(ours) != len(theirs):
             return None
@@ -121,10 +120,9 @@ class LearnerMistakes:
                     found[contrast.persons, *rival.split(word, 1)].add(word)
         return found
 
-
-def _replaced(sentence: str, words: dict[int, str]) -> str:
-    """The sentence with other words at some positions. It keeps its opening capital."""
-    positions = iter(range(len(sentence)))
-    text = tidy(TOKEN.sub(lambda word: words.get(next(positions), word[0]), sentence))
-    has_capital = TOKEN.findall(sentence)[0][0].isupper()
-    return TOKEN.sub(lambda word: capitalised(word[0]), text, count=1) if has_capital else text
+    def _replaced(self, sentence: str, words: dict[int, str]) -> str:
+        """The sentence with other words at some positions. It keeps its opening capital."""
+        token, positions = self._forms.token, iter(range(len(sentence)))
+        text = tidy(token.sub(lambda word: words.get(next(positions), word[0]), sentence))
+        has_capital = token.findall(sentence)[0][0].isupper()
+        return token.sub(lambda word: capitalised(word[0]), text, count=1) if has_capital else text

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mboe.core.languages import Language
+from mboe.core.spelling import Spelling
 from mboe.lessons.entries import Part
 from mboe.lessons.recordings import Recording
 from mboe.lessons.words import Piece
@@ -112,6 +113,7 @@ class Lesson:
     version: int  # the seed
     locale: str
     language: Language | None
+    spelling: Spelling = field(repr=False)  # the language's, with the letters of these rows
     sections: tuple[Section, ...]  # each has worked examples, then exercises from easy to hard
     awaiting_review: int  # entries that were left out because nobody has checked them
     review_command: str  # the one that opens them for review

@@ -6,8 +6,9 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import NamedTuple
 
+from mboe.core.alphabet import DEFAULT_ALPHABET
 from mboe.core.text import graphemes, loose
-from mboe.lessons.answers import accepted, without_full_stop
+from mboe.lessons.answers import accepted
 from mboe.lessons.entries import FIND_LOAN
 from mboe.lessons.exercises.distractors import Distractors
 from mboe.lessons.exercises.forms import Form
@@ -15,7 +16,7 @@ from mboe.lessons.exercises.giveaways import Giveaways
 from mboe.lessons.exercises.lesson import Exercise, Kind, Question
 from mboe.lessons.exercises.phrasing import Phrasing
 from mboe.lessons.exercises.wording import change_rank
-from mboe.lessons.words import TOKEN, changed_words, mark_changes, mark_words, places_of
+from mboe.lessons.words import changed_words, mark_changes, mark_words, places_of
 from mboe.transformation.types import Change
 
 _DISTRACTORS = 3
@@ -117,7 +118,7 @@ class Maker:
 
     def _loan(self, form: Form) -> _Draft | None:
         sentence = form.entry.source
-        words = zip(TOKEN.findall(sentence), places_of(sentence, form.written), strict=True)
+        words = zip(DEFAULT_ALPHABET.token.findall(sentence), places_of(sentence, form.written), strict=True)
         # A name is neither a loan nor a Guarani word.
         native = {
             self._forms.key(word): word
@@ -132,8 +133,11 @@ class Maker:
         return _Draft(replace(self._phrasing.exercise(Kind.LOAN, form, [question]), translation=""), [form])
 
     def _order(self, form: Form) -> _Draft | None:
-        words, key = without_full_stop(form.wordings[0]).split(), self._forms.key
-        if len(words) not in _WORDS_TO_ORDER or not all(map(TOKEN.search, words)):
+        words, key = (
+            self._forms.spelling.alphabet.without_full_stop(form.wordings[0]).split(),
+            self._forms.key,
+        )
+        if len(words) not in _WORDS_TO_ORDER or not all(map(self._forms.token.search, words)):
             return None
         for _ in range(_SHUFFLES):
             self._random.shuffle(words)
@@ -147,10 +151,14 @@ class Maker:
     def _gap(self, form: Form) -> _Draft | None:
         first, key, spelling = form.wordings[0], self._forms.key, self._forms.spelling
         pronoun = self._phrasing.named_pronoun(form)
-        changed = zip(TOKEN.findall(first), changed_words(form.sentence, first, spelling)[1], strict=True)
-        pieces = mark_words(first, [is_new and word.lower() != pronoun for word, is_new in changed])
+        changed = zip(
+            self._forms.token.findall(first), changed_words(form.sentence, first, spelling)[1], strict=True
+        )
+        pieces = mark_words(
+            first, [is_new and word.lower() != pronoun for word, is_new in changed], spelling.alphabet
+        )
         frame = tuple(piece.text for piece in pieces if not piece.marked)
-        if len(frame) == 1 or not TOKEN.search("".join(frame)):
+        if len(frame) == 1 or not self._forms.token.search("".join(frame)):
             return None
         fillers = {first: [piece.text for piece in pieces if piece.marked]}
         for answer in form.answers[1:]:
@@ -232,5 +240,5 @@ class Maker:
 
 def _may_be_confused(one: str, other: str) -> bool:
     """Whether one translation only adds words to the other, as “We all walk” does to “We walk”."""
-    first, second = (set(map(loose, TOKEN.findall(text))) for text in (one, other))
+    first, second = (set(map(loose, DEFAULT_ALPHABET.token.findall(text))) for text in (one, other))
     return first <= second or second <= first

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from random import Random
 
 from mboe.core.errors import MboeError
-from mboe.core.languages import Language, spelling_of
+from mboe.core.languages import Language
 from mboe.core.messages import Message, joined
+from mboe.core.spelling import Spelling, signs_note
 from mboe.core.text import capitalised, listed
-from mboe.lessons.entries import FIND_LOAN, Entry, Part, Status
+from mboe.lessons.entries import FIND_LOAN, Entry, Part, Status, spelling_for
 from mboe.lessons.exercises.cards import deck_sections
 from mboe.lessons.exercises.distractors import Distractors
 from mboe.lessons.exercises.forms import Form, Forms
@@ -60,13 +61,15 @@ class Material:
     review_command: str
     instructions: Mapping[str, str] = field(default_factory=dict)  # the teacher's own wordings
     recording: Callable[[str, Part], Recording | None] = lambda _id, _part: None
+    letters: str | None = None  # the teacher's own; without them, the entries suggest some
 
 
 def plan_lesson(material: Material, plan: Plan) -> Lesson:
     if not material.entries:
         raise MboeError(Message("lesson.no_sentences", "There are no sentences yet. Add some first."))
     topics, facts = Topics(material.entries, plan.topics), facts_of(material.language)
-    forms = Forms(material.entries, spelling_of(material.language), with_suggestions=plan.include_unreviewed)
+    spelling = spelling_for(material.entries, material.language, material.letters)
+    forms = Forms(material.entries, spelling, with_suggestions=plan.include_unreviewed)
     chosen = [form for form in forms.all if topics.hold(form.entry)]
     if not chosen:
         raise MboeError(_why_no_rows(material, topics, has_answers=bool(forms.all)))
@@ -100,12 +103,17 @@ def plan_lesson(material: Material, plan: Plan) -> Lesson:
         version=plan.seed,
         locale=plan.locale,
         language=material.language,
+        spelling=spelling,
         sections=tuple(sections),
         awaiting_review=sum(
             e.status is Status.PENDING and e.id not in usable and topics.hold(e) for e in material.entries
         ),
         review_command=material.review_command,
-        notes=(*_shortfalls(sections, plan, left_out), *_unworded(sections, chosen, wording)),
+        notes=(
+            *_suggested_signs(material, spelling),
+            *_shortfalls(sections, plan, left_out),
+            *_unworded(sections, chosen, wording),
+        ),
         phrases=wording.phrases,
         recording=material.recording,
     )
@@ -141,6 +149,11 @@ def _topic_names(topics: Topics, wording: Wording) -> str:
     )
     parts = (", ".join(topics.units), capitalised(", ".join(dict.fromkeys(names))))
     return " · ".join(filter(None, parts))
+
+
+def _suggested_signs(material: Material, spelling: Spelling) -> Iterator[Message]:
+    if material.letters is None and (signs := spelling.alphabet.signs):
+        yield signs_note(signs)
 
 
 def _shortfalls(sections: Sequence[Section], plan: Plan, left_out: int) -> Iterator[Message]:

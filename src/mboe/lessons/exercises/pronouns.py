@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from mboe.lessons.exercises.forms import Form, Forms
 from mboe.lessons.exercises.meanings import LanguageFacts, subject_of, usual_tag
-from mboe.lessons.words import TOKEN
 from mboe.transformation.types import Change
 
 _ROWS_TO_LEARN_FROM = 50
@@ -33,7 +32,7 @@ class Pronouns:
         person, old = self.person_given_by(form.entry.change), self._forms.words(form.sentence)
         found = (
             word
-            for word in TOKEN.findall(form.wordings[0])
+            for word in self._forms.token.findall(form.wordings[0])
             if person and self.person_of(word).startswith(person) and self._forms.key(word) not in old
         )
         return next(found, "")

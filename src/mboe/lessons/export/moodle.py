@@ -4,17 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from mboe.core.alphabet import Alphabet
 from mboe.core.errors import MboeError
-from mboe.core.languages import spelling_of
 from mboe.core.messages import Message
 from mboe.core.spelling import Spelling
-from mboe.core.text import APOSTROPHES, nfc, nfd
-from mboe.lessons.answers import answer_key, sort_marks, without_full_stop
+from mboe.core.text import nfc, nfd
+from mboe.lessons.answers import answer_key, sort_marks
 from mboe.lessons.exercises.lesson import Exercise, Kind, Lesson, Question, Section
 from mboe.lessons.export.markup import as_html, example_html, paragraphs
-
-# Moodle ignores case, so the capital saltillo needs no answer of its own.
-_APOSTROPHES = list(dict.fromkeys(APOSTROPHES.lower()))
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ def moodle_questions(lesson: Lesson) -> Iterator[MoodleQuestion]:
                 "package.",
             )
         )
-    spelling, digits = spelling_of(lesson.language), len(str(len(lesson.questions)))
+    spelling, digits = lesson.spelling, len(str(len(lesson.questions)))
     asked = ((s, e, q) for s in lesson.sections for e in s.exercises for q in e.questions)
     for number, (section, exercise, question) in enumerate(asked, 1):
         mark = f"[{lesson.phrases['unreviewed']}] " if question.unreviewed else ""
@@ -74,7 +71,9 @@ def _question_html(lesson: Lesson, section: Section, exercise: Exercise, questio
 
 def _spellings(answers: Sequence[str], spelling: Spelling) -> list[str]:
     """Each answer as a learner may type it, with one habit throughout. Moodle folds only NFD and case."""
-    options = {"'": _APOSTROPHES} | {m.standard: [m.standard, *m.variants] for m in spelling.same_marks}
+    alphabet = spelling.alphabet
+    apostrophes = list(dict.fromkeys(alphabet.apostrophes.lower()))  # the capital saltillo needs no answer
+    options = {"'": apostrophes} | {m.standard: [m.standard, *m.variants] for m in spelling.same_marks}
     found = []
     for answer in answers:
         standard, key = spelling.standardise(nfd(answer)), answer_key(answer, spelling)
@@ -82,6 +81,13 @@ def _spellings(answers: Sequence[str], spelling: Spelling) -> list[str]:
         habits = (dict(zip(present, habit, strict=True)) for habit in product(*present.values()))
         for varied in (nfd(answer), *(spelling.vary(standard, habit) for habit in habits)):
             for text in dict.fromkeys([varied, sort_marks(varied), sort_marks(varied, reverse=True)]):
-                bare = without_full_stop(nfc(text))
-                found += [t for t in (nfc(text), bare, f"{bare}.") if answer_key(t, spelling) == key]
+                found += [t for t in _punctuated(nfc(text), alphabet) if answer_key(t, spelling) == key]
     return list(dict.fromkeys(found))
+
+
+def _punctuated(text: str, alphabet: Alphabet) -> Iterator[str]:
+    """With and without its optional marks."""
+    unstopped, bare = alphabet.without_full_stop(text), alphabet.without_optional_marks(text)
+    yield text
+    for start in dict.fromkeys([unstopped, bare]):
+        yield from (start + stop for stop in dict.fromkeys(["", ".", text[len(unstopped) :]]))

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mboe.core.text import APOSTROPHES, nfd
+from mboe.core.alphabet import APOSTROPHES
+from mboe.core.text import nfd
 from mboe.ml.arrays import Bools, Ints
 from mboe.ml.hashing import code_points
 

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from operator import attrgetter, itemgetter
 from typing import NamedTuple, Self
 
+from mboe.core.alphabet import Alphabet
 from mboe.core.text import nfc
 from mboe.transformation.grammar import schema
 from mboe.transformation.grammar.choices import Choices, Style
@@ -27,7 +28,7 @@ from mboe.transformation.grammar.tables import gain
 from mboe.transformation.grammar.trees import Inflected, Node, leaves
 from mboe.transformation.grammar.words import Reading
 from mboe.transformation.text.casing import Casing
-from mboe.transformation.text.tokens import join_sentence, split_sentence
+from mboe.transformation.text.tokens import Tokens, join_sentence, split_sentence
 from mboe.transformation.types import Analysis, Change, Request
 
 MOST_WORDS = 40
@@ -84,7 +85,7 @@ class Learned:
 
 class Grammar:
     def __init__(self, file: schema.GrammarFile) -> None:
-        self.file = file
+        self.file, self._alphabet = file, Alphabet(file.alphabet)
         self.features = FeatureSystem(file.features, file.hidden)
         self._other_than = cache(lambda feature, value: ~self.features.universe.where({feature: [value]}))
         self._first = self.features.universe.first
@@ -131,9 +132,12 @@ class Grammar:
         names = (word for word in words if word[:1].isupper() and word.lower() not in words)
         return Casing(True, tuple(sorted({*Casing.learn(()).names, *names})))
 
+    def split(self, sentence: str) -> Tokens:
+        return split_sentence(sentence, self._alphabet)
+
     def _analyse(self, sentence: str) -> list[tuple[float, FeatureSet, Node]]:
         collect_garbage()
-        words, frame = split_sentence(sentence)
+        words, frame = self.split(sentence)
         found = self._parser.parse(words) if 0 < len(words) <= MOST_WORDS else []
         readings = (*self._readings, (~self._punctuation.hint(frame), _COST_OF_ODD_PUNCTUATION))
         weighed: list[tuple[float, FeatureSet, Node]] = []
@@ -180,7 +184,7 @@ class Grammar:
 
     def write(self, source: str, interpretation: Interpretation) -> Iterator[Derivation]:
         cost, tree, old, named, _ = interpretation
-        (words, frame), writer = split_sentence(source), self.writer
+        (words, frame), writer = self.split(source), self.writer
         for price, new, made in writer.effects.apply(old, named):
             frames = [f for f in self._punctuation.frames(frame, old, new) if writer.style.allows(f[2])]
             for output in writer.write(SENTENCE, tree, named, old, new):

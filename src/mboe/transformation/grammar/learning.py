@@ -22,7 +22,6 @@ from mboe.transformation.grammar.stems import KnownStem, KnownStems, commonest
 from mboe.transformation.grammar.trees import Inflected, leaves, replaced
 from mboe.transformation.grammar.words import WordKind
 from mboe.transformation.text.paradigms import paradigms_of
-from mboe.transformation.text.tokens import split_sentence
 from mboe.transformation.types import Example
 
 _MOST_INTERPRETATIONS = 4
@@ -87,7 +86,7 @@ class Teacher:
                 tried[tag] += weight
                 reached[tag] += weight * finding.reached
         coverage = {tag: (reached[tag] + _PRIOR_COVERAGE) / (tried[tag] + _PRIOR_COVERAGE) for tag in tried}
-        words = [word for example in examples for word in split_sentence(example.target).words]
+        words = [word for example in examples for word in self._grammar.split(example.target).words]
         learned = Learned(
             _stems(findings, before.stems),
             shifts,
@@ -111,10 +110,10 @@ class Teacher:
     def _reaching(self, example: Example, alter: _Alteration) -> Iterator[Derivation]:
         """Derivations that give the answer once something about one word is taken from it."""
         grammar, ends = self._lenient, ("", *self._lenient.syntax.clitics)
-        new_words = set(split_sentence(example.target).words) - set(split_sentence(example.source).words)
+        new_words = set(grammar.split(example.target).words) - set(grammar.split(example.source).words)
         for interpretation in grammar.interpretations(example.request)[:_MOST_INTERPRETATIONS]:
             written = sorted(grammar.write(example.source, interpretation), key=lambda found: found.cost)
-            lacking = [new_words.difference(split_sentence(derivation.text).words) for derivation in written]
+            lacking = [new_words.difference(grammar.split(derivation.text).words) for derivation in written]
             # If nothing can be written, a principal part may be missing.
             wanted = (
                 {word for words in lacking if len(words) == 1 for word in words} if written else new_words

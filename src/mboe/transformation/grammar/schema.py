@@ -95,6 +95,7 @@ class GrammarFile(_Section):
     credit: str = ""
     lexicon: str = ""  # the packaged language whose lexicon is read into `lexemes`
     reliability: Probability = 1
+    alphabet: str = ""  # the signs that are letters, such as : for length
     features: dict[str, Annotated[list[str], Field(min_length=1)]]
     hidden: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     aliases: dict[str, str] = {}

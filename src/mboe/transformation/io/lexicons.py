@@ -7,6 +7,7 @@ from pathlib import Path
 
 import regex
 
+from mboe.core.alphabet import Alphabet
 from mboe.core.decoding import read_text
 from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
@@ -14,7 +15,7 @@ from mboe.core.spelling import Spelling
 from mboe.core.tables import Cell, read_table
 from mboe.core.tables.grids import read_grids
 from mboe.core.tables.unclear import Unclear
-from mboe.core.text import WORD, nfc, nfd, shorten
+from mboe.core.text import nfc, nfd, shorten
 from mboe.transformation.grammar import reading
 from mboe.transformation.grammar.dictionaries import WordList
 from mboe.transformation.grammar.lexicon import class_examples, headwords_of
@@ -30,7 +31,7 @@ _NO_JSON_WORDS = Message(
     "lexicon.no_json_words",
     "has no words to learn from. Give a list of words, or of entries with “headword”, “lemma” or “word”.",
 )
-_ONE_WORD = regex.compile(r"[\p{L}\p{M}'-]{1,60}")
+_LONGEST_WORD = 60
 
 
 def is_lexicon(path: Path) -> bool:
@@ -51,8 +52,9 @@ def checked_lexemes(lexemes: Sequence[Lexeme], grammar: GrammarFile) -> Iterator
         )
         return lexeme.model_copy(update={"word_class": " ".join(found)})
 
+    one_word = regex.compile(f"[{Alphabet(grammar.alphabet).letter_class}-]{{1,{_LONGEST_WORD}}}")
     for lexeme in (headword.lexeme for headword in headwords_of(grammar, map(with_known_names, lexemes))):
-        if not _ONE_WORD.fullmatch(lexeme.word):
+        if not one_word.fullmatch(lexeme.word):
             word = shorten(nfc(lexeme.word))
             raise MboeError(
                 Message(
@@ -88,7 +90,7 @@ def _is_table(path: Path) -> bool:
 
 def read_word_list(paths: Sequence[Path], spelling: Spelling) -> WordList:
     def words_in(text: str) -> list[str]:
-        return WORD.findall(nfd(spelling.key(text)).lower())
+        return alphabet.word.findall(nfd(spelling.key(text)).lower())
 
     def form_in(cell: str) -> str:
         # Of "e̠' yawök, yawö́k" the first alternative, and of that the word that inflects.
@@ -96,15 +98,17 @@ def read_word_list(paths: Sequence[Path], spelling: Spelling) -> WordList:
 
     counts, tables = Counter[str](), []
     for path in paths:
+        grids = []
         if path.suffix.lower() == ".json":
             texts = list(_headwords(_json(path)))
         elif _is_table(path):
             grids = read_grids(path)
-            tables += [[[form_in(cell) for cell in row] for row in grid] for grid in grids]
             texts = [cell for grid in grids for row in grid for cell in row]
             _check_clear(((None, text) for text in texts), path)
         else:
             texts = [read_text(path)]
+        alphabet = spelling.adapted_to(texts).alphabet
+        tables += [[[form_in(cell) for cell in row] for row in grid] for grid in grids]
         if not (found := words_in(" ".join(texts))):
             raise FileError(path, _NO_JSON_WORDS if path.suffix == ".json" else _NO_WORDS)
         counts.update(found)

@@ -7,11 +7,12 @@ from typing import Self
 
 import regex
 
-from mboe.core.text import WORD
+from mboe.core.alphabet import DEFAULT_ALPHABET
 
-_WORD = regex.compile(rf"(?=\p{{L}}){WORD.pattern}")  # from its first letter: an apostrophe has no capital
+# From its first letter that has a capital, which an apostrophe does not.
+_WORD = regex.compile(rf"(?=\p{{L}})(?!\p{{Lm}}){DEFAULT_ALPHABET.word.pattern}")
 # A capital at the start of a sentence does not show that a word is a name, so the commonest are listed.
-_GIVEN_NAMES = WORD.findall(
+_GIVEN_NAMES = _WORD.findall(
     """Alberto Ana Andrés Antonio Carlos Carmen Daniel David Diego Elena Fernando Francisco Gabriel Guadalupe
     Isabel Javier Jorge José Juan Juana Julia Laura Lucía Luis Luisa Manuel Margarita María Mario Marta Miguel
     Pablo Pedro Rafael Ramón Roberto Rosa Sofía Teresa"""

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import NonNegativeInt
 
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 from mboe.transformation.text.alignment import Letters, align_letters, changed_links, shared_ends
 from mboe.transformation.text.paradigms import paradigms_of
 from mboe.transformation.text.tokens import split_sentence
@@ -43,8 +44,8 @@ def word_rules(old: str, new: str, moved: bool) -> tuple[Rule, ...]:
     return (MOVE, *affix_rules(old, new)) if moved else affix_rules(old, new)
 
 
-def changed_words(source: str, target: str) -> list[WordEdit]:
-    old, new = split_sentence(source).words, split_sentence(target).words
+def changed_words(source: str, target: str, alphabet: Alphabet = DEFAULT_ALPHABET) -> list[WordEdit]:
+    old, new = split_sentence(source, alphabet).words, split_sentence(target, alphabet).words
     start, end = shared_ends(old, new)
     old, new = old[start : len(old) - end], new[start : len(new) - end]  # so that the cache is hit more often
     return [
@@ -80,12 +81,12 @@ class RuleCounts:
     rules: dict[str, list[tuple[Rule, Seen]]]  # by tag
 
     @classmethod
-    def learn(cls, examples: Sequence[Example]) -> Self:
+    def learn(cls, examples: Sequence[Example], alphabet: Alphabet = DEFAULT_ALPHABET) -> Self:
         """The sentences are in NFD."""
         tags: dict[str, list[int]] = defaultdict(list)
         rules: dict[str, dict[Rule, list[int]]] = defaultdict(lambda: defaultdict(list))
         for example, paradigm in zip(examples, paradigms_of(examples), strict=True):
-            changes = changed_words(example.source, example.target)
+            changes = changed_words(example.source, example.target, alphabet)
             used = dict.fromkeys(rule for change in changes for rule in word_rules(*change))
             for tag in example.change:
                 tags[tag].append(paradigm)

@@ -20,6 +20,7 @@ ROLE_NAMES = {
     "translation": Message("role.translation", "translation"),
     "note": Message("role.note", "note"),
     "instruction": Message("role.instruction", "instruction"),
+    "letters": Message("role.letters", "list of letters"),
     "file name": Message("role.file_name", "file name"),
 }
 

@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 import regex
 
-from mboe.core.text import WORD_LETTERS
+from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 
 # Marks the side on which a punctuation token touches its neighbour, with no space between.
 GLUE = "\x1f"
 
-_PUNCTUATION = rf"[^{WORD_LETTERS}\p{{N}} ]"
-_FRAME = regex.compile(rf"((?:{_PUNCTUATION}| )*+)(.*[{WORD_LETTERS}\p{{N}}]|)(.*)", regex.DOTALL)
-_HAS_PUNCTUATION = regex.compile(_PUNCTUATION)
 _GLUED_SPACE = regex.compile(f" ?{GLUE} ?")
 
 Frame = tuple[str, str]
@@ -24,19 +21,22 @@ class Tokens(NamedTuple):
     frame: Frame = ("", "")
 
 
-def _peel(text: str) -> tuple[str, ...]:
-    """Opening punctuation, what it encloses, and closing punctuation."""
-    return next(_FRAME.finditer(text)).groups()
+@lru_cache(maxsize=8)
+def _patterns(alphabet: Alphabet) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    """Any punctuation; and opening punctuation, what it encloses, and closing punctuation."""
+    letters = rf"{alphabet.letter_class}\p{{N}}"
+    return regex.compile(f"[^{letters} ]"), regex.compile(f"(?s)([^{letters}]*+)(.*[{letters}]|)(.*)")
 
 
 @lru_cache(maxsize=1 << 14)
-def split_sentence(sentence: str) -> Tokens:
-    if not _HAS_PUNCTUATION.search(sentence):
+def split_sentence(sentence: str, alphabet: Alphabet = DEFAULT_ALPHABET) -> Tokens:
+    punctuation, framed = _patterns(alphabet)
+    if not punctuation.search(sentence):
         return Tokens(tuple(sentence.split()))
-    opening, middle, closing = _peel(sentence)
+    opening, middle, closing = framed.findall(sentence)[0]
     words: list[str] = []
     for chunk in middle.split():
-        before, word, after = _peel(chunk)
+        before, word, after = framed.findall(chunk)[0]
         words += filter(None, (before and before + GLUE, word, after and GLUE + after)) if word else [chunk]
     return Tokens(tuple(words), (opening, closing))
 

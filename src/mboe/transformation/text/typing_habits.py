@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import regex
 
 from mboe.core.spelling import Spelling
-from mboe.core.text import WORD, nfc, nfd
+from mboe.core.text import nfc, nfd
 
 Habits = Mapping[str, str]  # for each standard apostrophe or mark, the character that the user types
 
@@ -21,9 +21,9 @@ def retype(answers: Iterable[str], source: str, spelling: Spelling, usual: Habit
     habits = {**usual, **habits_of([source], spelling)}
     if spelling.key(source) == source and all(standard == typed for standard, typed in habits.items()):
         return list(answers)
-    typed_words = {spelling.key(word): word for word in WORD.findall(source)}
+    typed_words = {spelling.key(word): word for word in spelling.alphabet.word.findall(source)}
 
     def as_typed(word: regex.Match[str]) -> str:
         return typed_words.get(word[0]) or nfc(spelling.vary(nfd(word[0]), habits))
 
-    return [WORD.sub(as_typed, answer) for answer in answers]
+    return [spelling.alphabet.word.sub(as_typed, answer) for answer in answers]

@@ -37,6 +37,12 @@ def rename(workspace: TheWorkspace, course: TheCourse, title: Annotated[str, For
     return go_to(address(course, "manage", notice=workspace.notices.keep(Notice([phrase("renamed")]))))
 
 
+@router.post("/letters")
+def set_letters(workspace: TheWorkspace, course: TheCourse, letters: Annotated[str, Form()] = "") -> Response:
+    course.set_letters(letters.strip() or None)
+    return go_to(address(course, "manage", notice=workspace.notices.keep(Notice([phrase("letters_saved")]))))
+
+
 @router.post("/copy")
 def copy(
     workspace: TheWorkspace,

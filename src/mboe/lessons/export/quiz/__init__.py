@@ -6,9 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from mboe.core.languages import spelling_of
 from mboe.core.spelling import Spelling
-from mboe.core.text import APOSTROPHES, INVISIBLE
 from mboe.lessons.exercises.lesson import Exercise, Lesson, Sound, WorkedExample
 from mboe.lessons.export import assets
 from mboe.lessons.keys import keys_for
@@ -56,8 +54,8 @@ def render(lesson: Lesson, *, reports_score: bool = False) -> bytes:
             "reportsScore": reports_score,
             "language": lesson.language.code if lesson.language else "und",
             "phrases": {name: text for name, text in lesson.phrases.items() if not name.startswith("part_")},
-            "keys": keys_for(lesson.language, typed),
-            "spelling": _spelling_rules(spelling_of(lesson.language)),
+            "keys": keys_for(lesson.language, typed, lesson.spelling),
+            "spelling": _spelling_rules(lesson.spelling),
             "sections": content.sections,
             "sounds": content.sounds,
         },
@@ -117,4 +115,12 @@ class _Content:
 def _spelling_rules(spelling: Spelling) -> dict[str, object]:
     """Every list of characters comes from here, so that the browser cannot disagree with Python about one."""
     spaces = "".join(filter(str.isspace, map(chr, range(_LAST_SPACE + 1))))
-    return {"apostrophes": APOSTROPHES, "invisible": INVISIBLE, "spaces": spaces, **spelling.model_dump()}
+    alphabet = spelling.alphabet
+    return {
+        "apostrophes": alphabet.apostrophes,
+        "invisible": alphabet.all_invisible,
+        "spaces": spaces,
+        "full_stops": alphabet.all_full_stops,
+        "opening_marks": alphabet.opening_marks,
+        "same_marks": [mark.model_dump() for mark in spelling.same_marks],
+    }

@@ -5,7 +5,7 @@ function answerChecker(rules) {
     Array.from(text, (char) => (characters.includes(char) ? replacement : char)).join("");
   const tidy = (text) =>
     replaceEach(replaceEach(text, rules.invisible, ""), rules.spaces, " ").split(" ").filter(Boolean).join(" ");
-  const withoutFullStop = (text) => text.replace(/ *\.$/, "");
+  const withoutFullStop = (text) => (rules.full_stops.includes(text.slice(-1)) ? text.slice(0, -1) : text).replace(/ +$/, "");
   const letters = (text) => (text.match(/\P{M}\p{M}*|\p{M}+/gu) || []).map((letter) => letter.normalize("NFC"));
 
   function standardMark(text, mark) {
@@ -27,7 +27,7 @@ function answerChecker(rules) {
     const decomposed = replaceEach(tidy(text.toLowerCase()).normalize("NFD"), rules.apostrophes, "'");
     const standard = rules.same_marks.reduce(standardMark, decomposed);
     const sorted = standard.replace(/[\u0300-\u036f]{2,}/g, (marks) => marks.split("").sort().join(""));
-    return withoutFullStop(sorted.normalize("NFC"));
+    return withoutFullStop(replaceEach(sorted, rules.opening_marks, "").normalize("NFC"));
   }
 
   // For each item of each list, whether it is outside their longest common subsequence.
@@ -49,7 +49,8 @@ function answerChecker(rules) {
   }
 
   return function check(typed, answers) {
-    const pieces = (text, differs) => letters(tidy(text)).map((letter, at) => [letter, differs[at] === true]);
+    const pieces = (text, differs) =>
+      letters(tidy(text)).map((letter) => [letter, !rules.opening_marks.includes(letter) && differs.shift() === true]);
     const verdicts = answers.map((answer) => {
       const [wrong, missed] = unshared(letters(key(typed)), letters(key(answer)));
       return { right: key(typed) === key(answer), typed: pieces(typed, wrong), expected: pieces(answer, missed) };

@@ -8,8 +8,9 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
+from mboe.core.alphabet import APOSTROPHES
 from mboe.core.spelling import Spelling
-from mboe.core.text import APOSTROPHES, nfd
+from mboe.core.text import nfd
 from mboe.ml.arrays import Bools, Floats, Hashes, RowNumbers
 from mboe.ml.hashing import HashIndex
 from mboe.tagging.learners.crf.batch import TokenBatch, cuts, with_views

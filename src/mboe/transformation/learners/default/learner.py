@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from mboe.core.garbage import without_garbage_collection
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
+from mboe.core.spelling import Spelling
 from mboe.core.text import nfc, nfd
 from mboe.transformation.grammar.engine import Grammar, Learned
 from mboe.transformation.grammar.learning import Teacher
@@ -29,6 +30,7 @@ from mboe.transformation.learners.default.ranking.ranker import Rankers
 from mboe.transformation.resources import Resources
 from mboe.transformation.sources import Schema
 from mboe.transformation.text.casing import Casing
+from mboe.transformation.text.stand_ins import StandIns
 from mboe.transformation.text.tokens import split_sentence
 from mboe.transformation.training import Training, standardised
 from mboe.transformation.types import Candidate, Example, Request
@@ -46,8 +48,17 @@ class _FittedRanker(Schema):
     added_words: list[str]  # attested by the examples, and not by the lexicon
 
 
-def _folded(examples: Sequence[Example], casing: Casing) -> list[Example]:
-    return [Example(nfd(casing.fold(s)), change, nfd(casing.fold(t))) for s, change, t in examples]
+def _plain(sentence: str, casing: Casing, stand_ins: StandIns) -> str:
+    return stand_ins.put_in(nfd(casing.fold(sentence)))
+
+
+def _folded(examples: Sequence[Example], casing: Casing, stand_ins: StandIns) -> list[Example]:
+    return [Example(_plain(s, casing, stand_ins), c, _plain(t, casing, stand_ins)) for s, c, t in examples]
+
+
+def _stand_ins(spelling: Spelling, resources: Resources) -> StandIns:
+    """A grammar is written with the signs themselves, and names them in its own `alphabet`."""
+    return StandIns("" if resources.grammar_file else spelling.alphabet.signs)
 
 
 def _words(examples: Sequence[Example]) -> set[str]:
@@ -55,18 +66,22 @@ def _words(examples: Sequence[Example]) -> set[str]:
 
 
 def prepared(
-    examples: Sequence[Example], resources: Resources, seed: int
+    examples: Sequence[Example],
+    resources: Resources,
+    seed: int,
+    stand_ins: StandIns = StandIns(),  # noqa: B008
 ) -> tuple[Casing, list[Example], FitEvidence]:
     """The examples' casing, the examples without it, and what fits the evidence to any of those."""
     casing = Casing.learn(sentence for e in examples for sentence in (e.source, e.target))
     grammar = resources.grammar()
     teacher = Teacher(grammar) if grammar else None
+    words = list(map(stand_ins.put_in, resources.words))
 
     def evidence(rows: Sequence[Example], members: int) -> Evidence:
-        attested = frozenset(resources.words and (*resources.words, *_words(rows)))
+        attested = frozenset(words and (*words, *_words(rows)))
         return Evidence.fit(rows, teacher.taught(rows) if teacher else None, attested, seed, members)
 
-    return casing, _folded(examples, casing), evidence
+    return casing, _folded(examples, casing, stand_ins), evidence
 
 
 @dataclass(frozen=True)
@@ -76,6 +91,7 @@ class RankedLearner(QuickLearner):
     evidence: Evidence
     resources: Resources
     casing: Casing
+    stand_ins: StandIns
     rankers: Rankers
     held_out_accuracy: float | None
     usual_familiarity: float | None
@@ -99,7 +115,8 @@ class RankedLearner(QuickLearner):
         training.refuse_unused(cls.accepts)
         examples, resources = training.examples, training.resources.limited_to(cls.accepts)
         seed, progress = training.seed, training.progress
-        casing, plain, evidence = prepared(examples, resources, seed)
+        stand_ins = _stand_ins(training.spelling, resources)
+        casing, plain, evidence = prepared(examples, resources, seed, stand_ins)
         # The matrices are too small to gain from threads, whose number would also change the rounding.
         with threadpool_limits(1):
             rankers, accuracy = calibrate(held_out_candidates(plain, evidence, seed, progress))
@@ -108,13 +125,14 @@ class RankedLearner(QuickLearner):
                 evidence(plain, networks_for(plain)),
                 resources,
                 casing,
+                stand_ins,
                 rankers,
                 accuracy,
                 usual_familiarity(plain, seed),
             )
 
     def tags_of(self, sentence: str) -> list[str]:
-        plain = nfd(self.casing.fold(sentence))
+        plain = _plain(sentence, self.casing, self.stand_ins)
         if self.grammar and (tags := self.grammar.tags_of(plain)):
             return tags
         analyser = self.evidence.transducer.analyser
@@ -122,7 +140,7 @@ class RankedLearner(QuickLearner):
         return [tag for tag, p in zip(analyser.values.tags, probabilities, strict=True) if p > _TAG_THRESHOLD]
 
     def corrected(self, examples: Sequence[Example]) -> Self:
-        plain, grammar = _folded(examples, self.casing), self.evidence.grammar
+        plain, grammar = _folded(examples, self.casing, self.stand_ins), self.evidence.grammar
         attested = self.evidence.attested | _words(plain)
         taught = Teacher(grammar).taught(plain) if grammar else None
         overruled = {example.request for example in plain}
@@ -138,7 +156,7 @@ class RankedLearner(QuickLearner):
         return found
 
     def _predict(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        plain = [Request(nfd(self.casing.fold(source)), change) for source, change in requests]
+        plain = [Request(_plain(source, self.casing, self.stand_ins), change) for source, change in requests]
         shortlists = self.evidence.candidates(plain)
         order, confidences = self.rankers.rank(shortlists)
         found: list[list[Candidate]] = [[] for _ in requests]
@@ -147,7 +165,9 @@ class RankedLearner(QuickLearner):
         for number, row, confidence in zip(
             order, shortlists.rows.tolist(), confidences.tolist(), strict=True
         ):
-            text = self.casing.unfold(nfc(shortlists.texts[number]), requests[row].source)
+            text = self.casing.unfold(
+                nfc(self.stand_ins.take_out(shortlists.texts[number])), requests[row].source
+            )
             analysis = None
             if self.grammar and not found[row] and (derivation := shortlists.derivations[number]):
                 discounts[row] *= self.grammar.reliability(derivation)
@@ -173,12 +193,15 @@ class RankedLearner(QuickLearner):
         resources = saved.sources.resources.limited_to(cls.accepts)
         fitted = _FittedRanker.model_validate_json(saved.files[_FITTED])
         grammar = Grammar(resources.grammar_file).knowing(fitted.learned) if resources.grammar_file else None
-        examples = _folded(standardised(saved.sources.examples, saved.sources.spelling), fitted.casing)
-        attested = frozenset((*resources.words, *fitted.added_words))
+        spelling = saved.sources.spelling
+        stand_ins = _stand_ins(spelling, resources)
+        examples = _folded(standardised(saved.sources.examples, spelling), fitted.casing, stand_ins)
+        attested = frozenset((*map(stand_ins.put_in, resources.words), *fitted.added_words))
         return cls(
             Evidence.load(saved.files, examples, grammar, attested),
             resources,
             fitted.casing,
+            stand_ins,
             fitted.rankers,
             fitted.held_out_accuracy,
             fitted.usual_familiarity,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mboe.core.text import WORD
+from mboe.core.alphabet import DEFAULT_ALPHABET
 from mboe.ml.arrays import Floats
 from mboe.transformation.learners.default.ranking.calibration import FOLDS
 from mboe.transformation.learners.default.ranking.character_model import CharacterModel, LetterSequences
@@ -21,7 +21,9 @@ _LEAST_DISCOUNT = 0.05
 
 def _familiarity(sentences: Sequence[str], model: CharacterModel) -> Floats:
     """How much the letters before it help to predict each letter. In another language, they mislead."""
-    letters = LetterSequences([" ".join(WORD.findall(sentence.lower())) for sentence in sentences])
+    letters = LetterSequences(
+        [" ".join(DEFAULT_ALPHABET.word.findall(sentence.lower())) for sentence in sentences]
+    )
     gains = model.log_probabilities(letters, _ORDER) - model.log_probabilities(letters, 1)
     return letters.sum(gains) / letters.sum(np.ones_like(gains))
 

@@ -9,7 +9,6 @@ from pydantic import JsonValue
 
 from mboe.core.checkpoints import work_folder
 from mboe.core.errors import MboeError
-from mboe.core.languages import spelling_of
 from mboe.core.messages import Message
 from mboe.core.model_folder import DamagedModelError, files_under
 from mboe.core.progress import Progress, silent
@@ -144,7 +143,7 @@ class VotingLearner:
 
     @classmethod
     def fit(cls, training: Training) -> Self:
-        examples, spelling, progress = training.examples, spelling_of(training.language), training.progress
+        examples, spelling, progress = training.examples, training.spelling, training.progress
         with work_folder(training.setup.work, None) as work:
             jobs = _jobs(training, work)
             used = {job.learner: member_class(kind_of(job.learner)).check(job) for job in jobs}

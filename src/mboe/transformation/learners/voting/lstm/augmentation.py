@@ -6,7 +6,8 @@ from itertools import permutations
 
 import numpy as np
 
-from mboe.core.text import WORD, graphemes
+from mboe.core.alphabet import DEFAULT_ALPHABET
+from mboe.core.text import graphemes
 from mboe.transformation.grammar.engine import Grammar
 from mboe.transformation.text.changes import tag_key
 from mboe.transformation.text.paradigms import paradigms_of
@@ -35,7 +36,7 @@ def paradigm_pairs(examples: Sequence[Example]) -> list[Example]:
 
 def _shared_pieces(sentences: Sequence[str]) -> Iterator[str]:
     """Of each word of the first sentence, the longest piece that most of the others have too."""
-    for word in WORD.findall(sentences[0]):
+    for word in DEFAULT_ALPHABET.word.findall(sentences[0]):
         letters = graphemes(word)
         pieces = (
             "".join(letters[start : start + length])
