@@ -35,6 +35,8 @@ def tiers_read(path, **options):
         ("Spanish", [(start + 0.4, end + 0.1, text) for start, end, text in TRANSLATION]),
         ("notas", [(2.2, 3, "entra un perro")]),
         ("Ana - words", WORDS),
+        ("fonética", like_speech("ʃe aha", "ndaikwaai mbaʔe", "okɨ hina")),
+        ("Language", like_speech("gn gn es es", "gn gn gn", "gn gn")),
         ("capa 3", WORDS),
         ("capa 3", like_speech("mix", "gn", "gn")),
         ("unidad", like_speech("cuento.01", "cuento.02", "cuento.03")),
@@ -105,7 +107,7 @@ def test_speech_among_dependent_tiers(write, tiers, speech):
 @pytest.mark.parametrize(
     ("tiers", "message"),
     [
-        ({"uno": SPEECH, "dos": TRANSLATION}, "cover the same speech.*“uno” and “dos”.*`tier`"),
+        ({"uno": SPEECH, "dos": TRANSLATION}, "which of them hold speech.*“uno” and “dos”.*`tier`"),
         ({"words": WORDS, "phones": WORDS}, "no tier that seems to hold speech.*“words” and “phones”"),
     ],
 )
@@ -138,8 +140,27 @@ def test_in_a_folder_a_named_tier_need_not_be_in_every_file(write):
 
 @pytest.mark.parametrize(
     ("name", "speaker"),
-    [("Ña Ana", "Ña Ana"), ("tx@AG", "AG"), ("Ana - utterances", "Ana"), ("default", None)],
+    [
+        ("Ña Ana", "Ña Ana"),
+        ("tx@AG", "AG"),
+        ("Ana - utterances", "Ana"),
+        ("Ana@tx", "Ana"),
+        ("María Lema", "María Lema"),
+        ("default", None),
+    ],
 )
 def test_the_speaker_in_a_tiers_name(write, name, speaker):
     found = next(mboe.read_documents(write("a.TextGrid", textgrid({name: SPEECH}))))
     assert found.fields.get("speaker") == speaker
+
+
+def test_a_tier_of_speakers(write):
+    tiers = {"hablante": [(0, 7, "Ña Ana"), (7, 10, "Beto")], "transcripción": SPEECH}
+    found = mboe.read_documents(write("a.TextGrid", textgrid(tiers)))
+    assert [document.fields["speaker"] for document in found] == ["Ña Ana", "Ña Ana", "Beto"]
+
+
+def test_a_tier_unlike_those_of_the_participants_is_in_doubt(write):
+    tiers = ("A", {"PARTICIPANT": "Ana", "LINGUISTIC_TYPE_REF": "po"}, SPEECH), ("varios", {}, REPLIES)
+    with pytest.raises(MboeError, match="which of them hold speech: “A” and “varios”"):
+        tiers_read(write("a.eaf", eaf(*tiers)))

@@ -18,7 +18,7 @@ CHAT = """\
 @ID:\tgrn, spa|feria|ANA|45;|female|||Adult|||
 @Date:\t25-MAR-2008
 *ANA:\t&-eh che (.) <aha ta> [//] aháta &=laughs al@s:spa ↑centro@s:spa , \x15500_1200\x15
-\tenton(ces) xxx +... \x151200_2000\x15
+\tenton(ces) xxx +... •%snd:"feria"_1200_2000•
 %spa:\tvoy al centro
 @Comment:\tentra un perro
 *CHI:\t0 [=! llora] .
@@ -171,6 +171,7 @@ def test_automatic_captions_repeat_no_line(write):
         ("a.TextGrid", SAMPLES["b.TextGrid"][:-25], r"line \d+: is damaged, cut short"),
         ("a.TextGrid", SAMPLES["a.TextGrid"].replace("size = 2", "size = 1"), "is damaged"),
         ("a.cha", CHAT.replace("\tenton", "enton"), "line 8: is not a line of CHAT"),
+        ("a.srt", "Che ru", "is not subtitles"),
         ("a.srt", SRT.replace("--> 00:00:04", "-> 00:00:04"), "line 7: is not a pair of times"),
     ],
 )
@@ -214,6 +215,18 @@ def test_a_chat_gives_what_people_typed(write, stamp, date):
         ("Beto", "Kóva"),
     ]
     assert {(document.fields["date"], document.fields["year"]) for document in found} == {(date, "2026")}
+
+
+@pytest.mark.parametrize("format", ["jsonl", "conllu", "gua-spa", "columns", "label-studio", "table", "html"])
+def test_redaction_leaves_no_speaker_tier_or_file_name(write, format):
+    write("talk/Secreta.eaf", eaf(("tx@Secreta", {}, SPEECH)))
+    write("talk/b.cha", CHAT.replace("ANA", "SECRETA"))
+    write("talk/c.conllu", "# sent_id = Secreta\n# note = Secreta\n1\tche" + "\t_" * 7 + "\tBy=Secreta\n")
+    folder = write("talk/d.txt", "3/2/26, 9:15 - Secreta: @\u2068Ña Secreta\u2069 eju").parent
+    outputs = {redact: io.StringIO() for redact in (False, True)}
+    for redact, stream in outputs.items():
+        mboe.tag_file(folder, stream, format=format, redact=redact)
+    assert ["secreta" in stream.getvalue().lower() for stream in outputs.values()] == [True, False]
 
 
 def test_a_diary_is_no_chat(write):

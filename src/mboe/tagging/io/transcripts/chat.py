@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pylangacq
 
 _MAIN_LINE = re.compile(r"\*[^\s:]+:")
-_BULLET = re.compile(r"[\x15•][^\x15•]*?(\d{1,15})_(\d{1,15})-?[\x15•]")  # the times, in milliseconds
+_BULLET = re.compile(r"[\x15•][^\x15•]{0,200}?(\d{1,15})_(\d{1,15})-?[\x15•]")  # the times, in milliseconds
 _TERMINATOR = re.compile(r'\+[./"!?]+')  # such as +//. for a break, and +..? for a trailing question
 
 
@@ -49,7 +49,7 @@ def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
 
 
 def _unfolded(text: str, path: str) -> tuple[str, list[int]]:
-    """The text with each tier on one line, and the number of each main line in the file."""
+    """The text with each tier on one line and its times in one form, and each main line's number."""
     entries: list[list[str]] = []
     numbers = []
     for number, line in enumerate(text.split("\n"), 1):
@@ -66,7 +66,8 @@ def _unfolded(text: str, path: str) -> tuple[str, list[int]]:
                 "is not a line of CHAT. Begin it with @, with a tier such as *ANA: or %com:, or with a tab.",
             )
             raise FileError(path, problem, line=number)
-    return "\n".join(" ".join(entry) for entry in entries), numbers
+    unfolded = (_BULLET.sub(" \x15\\1_\\2\x15 ", " ".join(entry)) for entry in entries)
+    return "\n".join(unfolded), numbers
 
 
 def _words(utterance: "pylangacq.Utterance") -> str:

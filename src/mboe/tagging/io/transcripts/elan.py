@@ -9,9 +9,8 @@ from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.tagging.io.transcripts import xml_tree
 from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, LabelTiers, annotations_in, pieces_by_parent
-from mboe.tagging.io.transcripts.marks import brackets_hold_speech, spoken
-from mboe.tagging.io.transcripts.speech_tiers import speaker_of, speech_tiers
-from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance, in_time_order
+from mboe.tagging.io.transcripts.speech_tiers import speech_tiers, utterances_of
+from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 if TYPE_CHECKING:
@@ -46,15 +45,13 @@ def read(lines: Iterable[str], transcript: Transcript, labelled: bool) -> Iterat
             "has no labels from mboe. Tag it into a copy that ends in .eaf, and correct that in ELAN.",
         )
         raise FileError(path, problem)
-    bracketed, speakers = brackets_hold_speech(chosen), {tier: speaker_of(tier) for tier in chosen}
     documents = []
-    for tier, utterance in in_time_order(chosen):
-        if text := spoken(utterance.text, bracketed):
-            parent = tier.parent if tier.joined and tier.parent else tier
-            origin = ElanOrigin(path, utterance.line, source=source, tier=tier.name)
-            origin.parent_tier, origin.annotation = parent.name, utterance.id
-            documents.append(utterance.document(text, origin, speakers[tier], tier.name))
-            origin.word_ids = labels.label(documents[-1], tier.name)
+    for tier, utterance, text, speaker in utterances_of(chosen, tiers):
+        parent = tier.parent if tier.joined and tier.parent else tier
+        origin = ElanOrigin(path, utterance.line, source=source, tier=tier.name)
+        origin.parent_tier, origin.annotation = parent.name, utterance.id
+        documents.append(utterance.document(text, origin, speaker, tier.name))
+        origin.word_ids = labels.label(documents[-1], tier.name)
     labels.finish(documents, transcript)
     return (document for document in documents if document.labels or not labelled)
 
@@ -76,10 +73,10 @@ def _tiers(root: "Element") -> list[Tier]:
     tiers: dict[str, Tier] = {}
     times: dict[str, _Times] = {}
     # Parents come first, since a dependent annotation has its parent's times.
-    queue: list[tuple[str, Tier | None]] = [(name, None) for name in children[None] + children[""]]
+    names = set(root.xpath("TIER/@TIER_ID"))
+    tops = [name for name, element in elements.items() if element.get("PARENT_REF") not in names]
+    queue: list[tuple[str, Tier | None]] = [(name, None) for name in tops]
     for name, parent in queue:
-        if name in tiers:
-            continue
         element = elements[name]
         participant = element.get("PARTICIPANT", "").strip() or (parent.participant if parent else "")
         tier = tiers[name] = Tier(name, [], participant, element.get("LINGUISTIC_TYPE_REF", ""), parent)

@@ -14,6 +14,7 @@ _EVENT = re.compile(
 _COMMENT = re.compile(r"\(\([^()]*+\)\)|\{[^{}]*+\}|↫[^↫]*+↫")
 _SQUARE = re.compile(r"\[([^\[\]]*+)\]")
 _ENCLOSED = re.compile(r"\(([^()]*+)\)|<([^<>]*+)>")
+_CLOSING_TAG = re.compile(r"</(\w++)>")
 _SIGN_WORD = re.compile(
     r"(?<![\w'’@.:/-])(?:[xX]{3,}|xx|yyy|www|&[=+~-]\S+)(?![\w'’]|\.\w)|(?<!\S)(?:[#/=+*@|-]++|\?\?++)(?!\S)"
 )
@@ -38,10 +39,11 @@ def brackets_hold_speech(tiers: Sequence[Tier]) -> bool:
 def spoken(text: str, bracketed_speech: bool = False) -> str:
     """What was said, with single spaces. Empty if no word is left."""
 
+    closed = set(_CLOSING_TAG.findall(text))
+
     def unless_event(match: re.Match[str]) -> str:
         inside = match[match.lastindex or 0]
-        is_tag = inside.startswith("/") or f"</{inside}>" in match.string
-        return " " if is_tag or is_event(inside) else inside
+        return " " if inside.removeprefix("/") in closed or is_event(inside) else inside
 
     text = _COMMENT.sub(" ", text)
     text = _SQUARE.sub(unless_event if bracketed_speech else " ", text)

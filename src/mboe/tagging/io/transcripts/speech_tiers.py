@@ -1,9 +1,10 @@
 """Finding the tiers that hold speech, by their names, their contents, their parents and their times."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Self
 
 import regex
@@ -12,7 +13,8 @@ from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.core.text import loose
 from mboe.tagging.io.notes import quoted
-from mboe.tagging.io.transcripts.tiers import Tier, Utterance
+from mboe.tagging.io.transcripts.marks import brackets_hold_speech, spoken
+from mboe.tagging.io.transcripts.tiers import Tier, Utterance, in_time_order
 
 # The words of tiers' names in English, Spanish and Portuguese, and the markers of Toolbox and FLEx.
 _SPEECH = re.compile(
@@ -21,17 +23,24 @@ _SPEECH = re.compile(
 )
 _NOT_SPEECH = re.compile(
     r"transl\w*|tradu[ckz]\w*|trad|free|libre|livre|literal|gloss\w*|glosas?|morph\w*|morfem\w*|morfolog\w*"
-    r"|lemm?as?|notes?|notas?|comments?|coment\w*|observa\w*|remarks?|labels?|etiquetas?|gest(ure|o)s?|gaze"
-    r"|phon(e|es|em\w+|etic\w*)|fon(em\w+|etic\w*|os?)|ipa|syllables?|silabas?|tones?|tonos?|silen[ct]\w+"
-    r"|paus[ae]s?|noises?|ruidos?|events?|eventos?|topics?|temas?|title|titulo|interlinear|segnum|metadata"
-    r"|contexto?|actions?|accion(es)?|descrip\w+"
+    r"|notes?|notas?|comments?|coment\w*|obs|observa\w*|remarks?|misc|dudas|labels?|etiquetas?|gest(ure|o)s?"
+    r"|gaze|tones?|tonos|silen[ct]\w+|paus[ae]s?|noises?|ruidos?|events?|eventos?|topics?|temas?|title|titulo"
+    r"|interlinear|segnum|metadata|contexto?|actions?|accion(es)?|descrip\w+"
 )
 _MARKERS = re.compile("ft[ens]?|gls?|ge|lit|mb|ps|pos|msa|cf|hn|nt|com|ph|ref")  # in capitals, initials
-_WORDS = re.compile("words?|wd|palabras?|palavras?|tokens?")
-_TRANSLATION_LANGUAGES = re.compile(
-    "spanish|espanol|espanhol|castellano|es|esp|spa|cast|english|ingles|en|eng|portugues[e]?|pt|por|french|frances"
+# A tier of such units is not speech, but one with whole utterances under such a name may be.
+_UNITS = re.compile(
+    r"words?|wd|palabras?|palavras?|tokens?|lemm?as?|syllables?|silabas?|ipa"
+    r"|phon(e?s|e|em\w+|etic\w*)|fon(em\w+|etic\w*|os?)"
 )
-_NO_ONE = re.compile(r"default|tier|linea|main|trans")
+# A translation or a label where it runs beside another tier, and otherwise speech in that language.
+_LANGUAGES = re.compile(
+    "spanish|espanol|espanhol|castellano|es|esp|spa|cast|english|ingles|en|eng|portuguese?|pt|por|french"
+    "|frances|lang|languages?|idiomas?|lenguas?|cs|codes?"
+)
+_SPEAKER = re.compile("speakers?|hablantes?|falantes?|locutor|participante?s?")
+_PERSON = regex.compile(r"\S+(?: [\p{Lu}\d]\S*){0,3}")
+_NO_ONE = re.compile(r"default|tier|linea|main|trans|words?|palabras?")
 _NAME_WORD = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})")
 _ID = re.compile(r"\S*\d\S*|\S+ \d+")
 _SAMPLED = 40  # utterances of each tier
@@ -40,25 +49,25 @@ _SAMPLED = 40  # utterances of each tier
 @dataclass
 class _Candidate:
     tier: Tier
-    rank: int  # 2 if named as speech; 0 if named for words, or for a language of translations; else 1
+    rank: int  # 2 if named as speech; 0 if named for a language; else 1. Named for units, one less
     one_word: bool  # whether nearly all its annotations are one word
     timed: list[tuple[float, float]]
 
     @classmethod
     def of(cls, tier: Tier) -> Self | None:
         """None if it is plainly not speech."""
-        names = _words_in(tier.name.partition("@")[0].replace(tier.participant or "\0", " ") or tier.name)
-        own = [word for word in names if _is_telling(word)]
+        kind = _kind_and_speaker(tier.name)[0].replace(tier.participant or "\0", " ")
+        own = list(filter(_is_telling, _words_in(kind)))
         # A type is often reused for other tiers, so it counts only where the name says nothing.
         telling = own or _words_in(tier.type)
-        if not tier.utterances or _holds_ids(tier) or any(map(_rules_out, telling)):
+        if not tier.utterances or _holds_ids(tier) or _holds_speakers(tier) or any(map(_rules_out, telling)):
             return None
         one_word = _mostly([len(utterance.text.split()) == 1 for utterance in _sample(tier)], 0.9)
-        for_words = _any(_WORDS, telling)
-        if for_words and one_word:
+        for_units = _any(_UNITS, telling)
+        if for_units and one_word:
             return None
-        rank = 0 if _any(_TRANSLATION_LANGUAGES, own) else 1 + _any(_SPEECH, own)
-        if for_words:
+        rank = 0 if _any(_LANGUAGES, own) else 1 + _any(_SPEECH, own)
+        if for_units:
             rank -= 1
         timed = sorted((u.start, u.end) for u in tier.utterances if u.start is not None and u.end is not None)
         return cls(tier, rank, one_word, timed)
@@ -92,20 +101,25 @@ class _Candidate:
 
 
 def speech_tiers(tiers: Sequence[Tier], path: str) -> list[Tier]:
-    """Fails, rather than guess, if two tiers could each be the transcription of the same speech."""
+    """Fails, rather than guess, if a tier could as well be a translation or notes."""
     candidates = [found for tier in tiers if tier.parent is None for found in _candidates(tier, True)]
     kept = [found for found in candidates if not _annotates(found, _rivals(found, candidates))]
-    doubtful = [found.tier.name for found in kept if found.mirrors(_rivals(found, kept))]
+    doubtful = [found for found in kept if found.mirrors(_rivals(found, kept)) or _is_odd(found, kept)]
     if doubtful:
-        names = [found.tier.name for found in kept]
         problem = Message(
-            "tiers.ambiguous",
-            "has tiers that cover the same speech, and their names do not say which is the transcription: "
-            "{tiers}. Name each one to read with {option:tier}.",
-            tiers=quoted(doubtful if doubtful[1:] else names),
+            "tiers.doubtful",
+            "has tiers whose names do not say which of them hold speech: {tiers}. Name each one to read with "
+            "{option:tier}.",
+            tiers=quoted(found.tier.name for found in kept),
         )
         raise FileError(path, problem)
     return [found.tier for found in kept]
+
+
+def _is_odd(candidate: _Candidate, candidates: Sequence[_Candidate]) -> bool:
+    """Whether it has no participant, and is of another type than the tiers that have one."""
+    types = {other.tier.type for other in candidates if other.tier.participant}
+    return bool(types) and candidate.rank < 2 and candidate.tier.type not in types
 
 
 def _candidates(tier: Tier, may_be_unnamed: bool) -> list[_Candidate]:
@@ -138,13 +152,54 @@ def _annotates(candidate: _Candidate, rivals: Sequence[_Candidate]) -> bool:
     return candidate.lies_within(better) if candidate.rank < 1 else candidate.mirrors(better)
 
 
-def speaker_of(tier: Tier) -> str:
-    """Its participant, or else what its name has beside such words as `transcription`."""
-    if tier.participant or "@" in tier.name:
-        return tier.participant or tier.name.rpartition("@")[2]
-    pieces = re.findall(r"[^\s_-]+", tier.name)
-    kept = [piece for piece in pieces if not (_is_telling(piece) or _NO_ONE.fullmatch(loose(piece)))]
-    return tier.name if kept == pieces else " ".join(kept)
+def utterances_of(
+    chosen: Sequence[Tier], tiers: Sequence[Tier]
+) -> Iterator[tuple[Tier, Utterance, str, str]]:
+    """In the order of time, each utterance that has words: its tier, itself, its words and its speaker."""
+    unread = [tier for tier in tiers if tier not in chosen]
+    bracketed, speakers = brackets_hold_speech(chosen), {tier: _speakers(tier, unread) for tier in chosen}
+    for tier, utterance in in_time_order(chosen):
+        if text := spoken(utterance.text, bracketed):
+            yield tier, utterance, text, speakers[tier](utterance)
+
+
+def _speakers(tier: Tier, unread: Sequence[Tier]) -> Callable[[Utterance], str]:
+    """Who says each utterance of a tier: its participant, or whom a tier of speakers or its name gives."""
+    turns = [
+        turn
+        for other in unread
+        if _holds_speakers(other) and not tier.participant
+        for turn in other.utterances
+        if turn.start is not None
+    ]
+    turns.sort(key=_middle)
+    named = tier.participant or _kind_and_speaker(tier.name)[1] or _without_kind(tier.name)
+
+    def speaker(utterance: Utterance) -> str:
+        middle = _middle(utterance)
+        place = bisect_right(turns, middle, key=attrgetter("start"))
+        return turns[place - 1].text if place and middle <= (turns[place - 1].end or 0) else named
+
+    return speaker
+
+
+def _middle(utterance: Utterance) -> float:
+    return ((utterance.start or 0) + (utterance.end or 0)) / 2
+
+
+def _kind_and_speaker(name: str) -> tuple[str, str]:
+    """The two sides of `tx@Ana`, whichever way round they are."""
+    first, _, second = name.partition("@")
+    tells = [any(map(_is_telling, _words_in(side))) for side in (first, second)]
+    return (second, first) if tells == [False, True] and not second.isupper() else (first, second)
+
+
+def _without_kind(name: str) -> str:
+    pieces = re.findall(r"[^\s_-]+", name)
+    kept = [
+        piece for piece in pieces if not any(_any(kind, [piece]) for kind in (_SPEECH, _LANGUAGES, _NO_ONE))
+    ]
+    return name if kept == pieces else " ".join(kept)
 
 
 def _words_in(name: str) -> list[str]:
@@ -160,7 +215,7 @@ def _rules_out(word: str) -> bool:
 
 
 def _is_telling(word: str) -> bool:
-    return _rules_out(word) or any(_any(kind, [word]) for kind in (_SPEECH, _WORDS, _TRANSLATION_LANGUAGES))
+    return _rules_out(word) or any(_any(kind, [word]) for kind in (_SPEECH, _UNITS, _LANGUAGES))
 
 
 def _sample(tier: Tier) -> list[Utterance]:
@@ -176,3 +231,9 @@ def _holds_ids(tier: Tier) -> bool:
     texts = [utterance.text for utterance in _sample(tier)]
     stems = {re.sub(r"\d", "", text) for text in texts}
     return all(map(_ID.fullmatch, texts)) and len(stems) <= max(1, len(texts) // 4)
+
+
+def _holds_speakers(tier: Tier) -> bool:
+    """Whether it says who speaks, and not what a speaker says."""
+    names = [_PERSON.fullmatch(utterance.text) is not None for utterance in _sample(tier)]
+    return bool(_SPEAKER.fullmatch(loose(tier.name))) and _mostly(names, 0.9)

@@ -26,6 +26,9 @@ _PREFIX = regex.compile(
 )
 # A whole line in parentheses, or capitals in them, describes a sound.
 _SOUND = regex.compile(r"^\([^()]*+\)$|\([^()\p{Ll}]*+\)")
+_NO_CUES = Message(
+    "tagging.no_cues", "has no line of times, so it is not subtitles. If it is text, end it in .txt."
+)
 
 
 def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
@@ -55,6 +58,8 @@ def _cues(lines: Sequence[str], path: str) -> Iterator[Utterance]:
                 example="00:01:02,500 --> 00:01:04,000",
             )
             raise FileError(path, problem, line=place + 1)
+    if not timings and any(line.strip() for line in lines) and not "".join(lines[:9]).startswith("WEBVTT"):
+        raise FileError(path, _NO_CUES)
     ends = [place for place, _ in timings[1:]] + [len(lines)]
     for number, ((place, times), end) in enumerate(zip(timings, ends, strict=False), 1):
         body = lines[place + 1 : end]
@@ -62,7 +67,7 @@ def _cues(lines: Sequence[str], path: str) -> Iterator[Utterance]:
             body = body[:-1]  # the next cue's number or name
         blocks = re.split(r"\n\s*\n", "\n".join(["", *body]))
         # Some files have an empty line inside a cue, or after its number.
-        later = [block for block in blocks[1:] if not _ASIDE.match(block) and not block.strip().isdigit()]
+        later = [re.sub(r"\A *\d+ *(?:\n|\Z)", "", block) for block in blocks[1:] if not _ASIDE.match(block)]
         text = "\n".join([blocks[0], *later]).strip()
         yield Utterance(text, place + 1, str(number), _seconds(*times[:4]), _seconds(*times[4:]))
 

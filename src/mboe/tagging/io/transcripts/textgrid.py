@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
-from mboe.tagging.io.transcripts.marks import brackets_hold_speech, spoken
-from mboe.tagging.io.transcripts.speech_tiers import speaker_of, speech_tiers
-from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance, in_time_order
+from mboe.tagging.io.transcripts.speech_tiers import speech_tiers, utterances_of
+from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 _VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])(-?\d++(?:\.\d*+)?(?:[eE][-+]?\d\d?)?)(?!\S)|!.*')
@@ -53,11 +52,9 @@ def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
         )
         raise FileError(path, problem, line=values.line) from error
     chosen = transcript.choose(tiers, lambda: speech_tiers(intervals, path))
-    bracketed, speakers = brackets_hold_speech(chosen), {tier: speaker_of(tier) for tier in chosen}
-    for number, (tier, utterance) in enumerate(in_time_order(chosen), 1):
-        if text := spoken(utterance.text, bracketed):
-            origin = Origin(path, utterance.line)
-            yield utterance._replace(id=str(number)).document(text, origin, speakers[tier], tier.name)
+    for number, (tier, utterance, text, speaker) in enumerate(utterances_of(chosen, tiers), 1):
+        origin = Origin(path, utterance.line)
+        yield utterance._replace(id=str(number)).document(text, origin, speaker, tier.name)
 
 
 def _tiers(values: _Values) -> tuple[list[Tier], list[Tier]]:

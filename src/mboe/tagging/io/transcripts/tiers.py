@@ -13,7 +13,7 @@ from mboe.core.text import loose, nfc
 from mboe.tagging.io.notes import ReadingNotes, quoted
 from mboe.tagging.text.documents import Document, Origin
 
-MAX_TIERS = 500
+MAX_TIERS = 400
 MAX_CHARACTERS, MAX_LINES = 60_000_000, 1_500_000  # of a transcript, which is held whole
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
