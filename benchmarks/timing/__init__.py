@@ -1,1 +1,1 @@
-"""The parts of speed.py. Each has a `run`, which prints a Markdown table."""
+"""The parts of speed.py. Each prints a Markdown table."""

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 import mboe
 from mboe.core.languages import find_language
@@ -10,6 +9,9 @@ from mboe.lessons.export.formats import MAX_PRINTED_EXERCISES
 from mboe.transformation.io.examples import EXAMPLE_COLUMNS
 from timing import inputs
 from timing.measuring import Cost, command
+
+_HEADER = "\n| Command, from cold | Size | Seconds | Peak MB |\n|---|--:|--:|--:|"
+_ONE_PROCESS = ("--processes", 1)
 
 
 def _row(name: str, sizes: Sequence[int], unit: str, costs: Sequence[Cost]) -> None:
@@ -19,7 +21,9 @@ def _row(name: str, sizes: Sequence[int], unit: str, costs: Sequence[Cost]) -> N
     print(f"| {name} | {size} {unit} | {seconds} | {peaks} |", flush=True)
 
 
-def _transformation(data: Path, scratch: Path) -> None:
+def transformation(given: Namespace) -> None:
+    print(_HEADER)
+    data, scratch = given.data, given.scratch
     guarani, transform = find_language("gn"), ("transform", "--lang", "gn")
     _row("`transform`, one sentence", [], "", [command(*transform, "Ajapo", "TYPE:NEG")])
     train = inputs.task_rows(data, guarani, "train", EXAMPLE_COLUMNS)
@@ -37,12 +41,45 @@ def _transformation(data: Path, scratch: Path) -> None:
         _row(name, list(map(len, sets)), "rows", costs)
 
 
-def _tagging(data: Path, scratch: Path) -> None:
+def tagging(given: Namespace) -> None:
+    print(_HEADER)
+    data, scratch = given.data, given.scratch
     _row("`tag`, one sentence", [], "", [command("tag", "Che aha Luque-pe con mi hermano.")])
     for suffix, sizes in ((".html", [30_000, 300_000]), (".xlsx", [10_000, 100_000]), (".txt", [10_000_000])):
         texts = (inputs.text_file(scratch / "in.txt", inputs.corpus_lines(data, size)) for size in sizes)
-        costs = [command("tag", text, "-o", scratch / f"tagged{suffix}") for text in texts]
+        costs = [command("tag", text, "-o", scratch / f"tagged{suffix}", *_ONE_PROCESS) for text in texts]
         _row(f"`tag` to {suffix}", sizes, "tokens", costs)
+
+
+def fieldwork(given: Namespace) -> None:
+    print(_HEADER)
+    data, scratch = given.data, given.scratch
+    counts = [1, 10]
+    costs = []
+    for count in counts:
+        folder = inputs.copies(data / "fieldwork" / "killkan-chapter6.eaf", count, scratch / f"elan-{count}")
+        costs.append(command("tag", "--lang", "qu", folder, "-o", scratch / f"copies-{count}", *_ONE_PROCESS))
+    _row("`tag` ELAN files into copies", counts, "files", costs)
+    sizes = [30_000, 300_000]
+    for name, make, options in (
+        ("`tag --by speaker` to .html", inputs.speaker_table, ("--by", "speaker", "-o", scratch / "by.html")),
+        ("`tag` a Word file to .txt", inputs.word_file, ("-o", scratch / "tagged.txt")),
+    ):
+        files = (make(scratch, inputs.corpus_lines(data, size)) for size in sizes)
+        _row(name, sizes, "tokens", [command("tag", file, *options, *_ONE_PROCESS) for file in files])
+
+
+def tagger_training(given: Namespace) -> None:
+    print(_HEADER)
+    data, scratch = given.data, given.scratch
+    counts, costs = [1000, 10_000], []
+    for count in counts:
+        texts = []
+        for code, name in (("qu", "quechua.txt"), ("es", "guarani-parallel.es.txt")):
+            lines = (data / "text" / name).read_text(encoding="utf-8").splitlines()[:count]
+            texts += ["--text", f"{code}={inputs.text_file(scratch / name, lines)}"]
+        costs.append(command("train", "tagger", *texts, "-o", scratch / "from-text"))
+    _row("`train tagger --text`", counts, "lines of each", costs)
     gold, labelled = data / "tagging" / "gua_spa_train.txt", scratch / "labelled.txt"
     size = sum(len(document.words) for document in mboe.read_documents(gold))
     mboe.write_documents(mboe.tag_texts(inputs.corpus_lines(data, 10 * size)), labelled)
@@ -50,16 +87,11 @@ def _tagging(data: Path, scratch: Path) -> None:
     _row("`train tagger --lang gn`", [size, 10 * size], "tokens", costs)
 
 
-def _lessons(scratch: Path) -> None:
+def lessons(given: Namespace) -> None:
+    print(_HEADER)
+    scratch = given.scratch
     counts, costs = [MAX_PRINTED_EXERCISES // 10, MAX_PRINTED_EXERCISES], []
     for count in counts:
         rows = inputs.table(scratch / "course.xlsx", inputs.course_rows(5 * count))
         costs.append(command("lesson", rows, "--lang", "gn", "-o", scratch / "sheet.pdf", "--count", count))
     _row("`lesson` to .pdf", counts, "exercises", costs)
-
-
-def run(given: Namespace) -> None:
-    print("\n| Command, from cold | Size | Seconds | Peak MB |\n|---|--:|--:|--:|")
-    _transformation(given.data, given.scratch)
-    _tagging(given.data, given.scratch)
-    _lessons(given.scratch)

@@ -1,9 +1,12 @@
 """Seeded inputs of any size."""
 
 import random
+import shutil
 from collections.abc import Iterable, Sequence
 from itertools import cycle, islice, product
 from pathlib import Path
+
+import docx
 
 import mboe
 from mboe.core.languages import Language
@@ -79,6 +82,28 @@ def corpus_lines(data: Path, tokens: int) -> list[str]:
 
 def token_count(texts: Iterable[str]) -> int:
     return sum(len(mboe.Document.from_text(text).words) for text in texts)
+
+
+def copies(file: Path, count: int, folder: Path) -> Path:
+    folder.mkdir()
+    for number in range(count):
+        shutil.copy(file, folder / f"{number}{file.suffix}")
+    return folder
+
+
+def speaker_table(folder: Path, lines: Iterable[str]) -> Path:
+    rows = ([line, f"Speaker {number % 20}"] for number, line in enumerate(lines))
+    write_table(path := folder / "speakers.csv", [["text", "speaker"], *rows])
+    return path
+
+
+def word_file(folder: Path, lines: Iterable[str]) -> Path:
+    document = docx.Document()
+    last = document.add_paragraph()
+    for line in lines:
+        last.insert_paragraph_before(" ".join(line.split()))  # add_paragraph takes longer each time
+    document.save(str(path := folder / "texts.docx"))
+    return path
 
 
 def text_file(path: Path, parts: Iterable[str]) -> Path:

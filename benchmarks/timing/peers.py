@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from statistics import mean, median_low
+from statistics import mean, median
 
 import tagging_peers
 
@@ -19,6 +19,8 @@ from timing.inputs import Rows
 from timing.measuring import Cost, Loader, call, installed, warm
 
 _GUARANI = find_language("gn")
+_CORPUS_TOKENS = 1_000_000
+_WARM_UP_TEXTS = 50  # of GUA-SPA train, which sets up what each system builds on first use
 
 
 def _row(name: str, size: int, unit: str, cost: Cost) -> None:
@@ -45,7 +47,9 @@ def _every_lstm(folder: Path) -> Callable[[Rows], object]:
     )
 
 
-def _transformation(data: Path, scratch: Path, lstm: Path | None) -> None:
+def transformation(given: Namespace) -> None:
+    print("\n| A loaded system | Input | A second | Peak MB |\n|---|---|--:|--:|")
+    data, scratch, lstm = given.data, given.scratch, given.lstm
     train = inputs.task_rows(data, _GUARANI, "train", EXAMPLE_COLUMNS)
     mboe.train_transform([(s, c, t) for s, c, t in train], scratch / "trees", learner="edit-tree")
     loaders: dict[str, Loader[tuple[str, ...]]] = {
@@ -68,7 +72,8 @@ def _crfsuite(folder: Path) -> Callable[[Sequence[str]], object]:
     return lambda texts: sum(len(tag(mboe.Document.from_text(text)).labels) for text in texts)
 
 
-def _tagging(data: Path, scratch: Path) -> None:
+def tagging(given: Namespace) -> None:
+    data, scratch = given.data, given.scratch
     train = list(mboe.read_documents(data / "tagging" / "gua_spa_train.txt"))
     loaders: dict[str, Loader[str]] = {"Packaged tagger": _packaged_tagger}
     if installed("pycrfsuite", "peers"):
@@ -78,14 +83,18 @@ def _tagging(data: Path, scratch: Path) -> None:
         call(partial(tagging_peers.train_spacy, train, scratch))
         loaders["spaCy"] = partial(tagging_peers.load_spacy, scratch)
     files = [data / "tagging" / f"gua_spa_{split}.txt" for split in ("dev", "test")]
-    texts = [document.text for file in files for document in mboe.read_documents(file)]
-    for name, load in loaders.items():
-        # These texts take hundredths of a second, which one disturbance would swamp.
-        cost = median_low(warm(load, ["Peteĩ , mokõi ."], texts) for _ in range(5))
-        _row(name, inputs.token_count(texts), "tokens", cost)
-
-
-def run(given: Namespace) -> None:
-    print("\n| A loaded system | Input | A second | Peak MB |\n|---|---|--:|--:|")
-    _transformation(given.data, given.scratch, given.lstm)
-    _tagging(given.data, given.scratch)
+    unseen = [document.text for file in files for document in mboe.read_documents(file)]
+    warm_up = [document.text for document in train[:_WARM_UP_TEXTS]]
+    print("\n| A loaded tagger | Input | Tokens a second | Times spaCy | Peak MB |\n|---|---|--:|--:|--:|")
+    # The unseen texts take hundredths of a second, which one disturbance would swamp.
+    for kind, texts, runs in (
+        ("unseen", unseen, 5),
+        ("corpus", inputs.corpus_lines(data, _CORPUS_TOKENS), 1),
+    ):
+        tokens = inputs.token_count(texts)
+        turns = [{name: warm(load, warm_up, texts) for name, load in loaders.items()} for _ in range(runs)]
+        seconds = {name: median(turn[name].seconds for turn in turns) for name in loaders}
+        for name, taken in seconds.items():
+            times = f"{seconds['spaCy'] / taken:.1f}" if "spaCy" in seconds else ""
+            cells = [name, f"{tokens:,} {kind} tokens", f"{tokens / taken:,.0f}", times]
+            print(f"| {' | '.join(cells)} | {turns[0][name].megabytes:,.0f} |", flush=True)
