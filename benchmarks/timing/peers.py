@@ -67,6 +67,11 @@ def _packaged_tagger() -> Callable[[Sequence[str]], object]:
     return lambda texts: sum(len(document.labels) for document in mboe.tag_texts(texts))
 
 
+def _with_parts() -> Callable[[Sequence[str]], object]:
+    """Mixed words are split only when their parts are asked for."""
+    return lambda texts: sum(len(document.parts) for document in mboe.tag_texts(texts))
+
+
 def _crfsuite(folder: Path) -> Callable[[Sequence[str]], object]:
     tag = tagging_peers.load_crfsuite(folder)
     return lambda texts: sum(len(tag(mboe.Document.from_text(text)).labels) for text in texts)
@@ -75,7 +80,10 @@ def _crfsuite(folder: Path) -> Callable[[Sequence[str]], object]:
 def tagging(given: Namespace) -> None:
     data, scratch = given.data, given.scratch
     train = list(mboe.read_documents(data / "tagging" / "gua_spa_train.txt"))
-    loaders: dict[str, Loader[str]] = {"Packaged tagger": _packaged_tagger}
+    loaders: dict[str, Loader[str]] = {
+        "Packaged tagger": _packaged_tagger,
+        "The same, with parts": _with_parts,
+    }
     if installed("pycrfsuite", "peers"):
         tagging_peers.crfsuite_tagger(train, scratch)
         loaders["CRFsuite"] = partial(_crfsuite, scratch)

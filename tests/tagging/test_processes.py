@@ -14,25 +14,25 @@ from tagging.samples import SAMPLE
 import mboe
 from mboe import Document, MboeError
 from mboe.core.alphabet import Alphabet
-from mboe.tagging.io import batches
 
 _LINES = ["Che sy ovende que no quiere @ana", "Oho Luque-pe", "", "I think that this is written in English"]
 # No __main__ guard. Reading waits until a worker has tagged a batch.
 _SCRIPT = """
 import sys, time, mboe
 from mboe.tagging.io import batches
-batches.BATCH_CHARACTERS = 100
-here, read, tag, batched = [], [], batches.BatchTagger.__call__, batches._batches
+from mboe.tagging.text import documents
+documents.BATCH_CHARACTERS = 100
+here, read, tag, batched = [], [], batches.BatchTagger.__call__, batches.in_batches
 batches.BatchTagger.__call__ = lambda self, batch: here.append(1) or tag(self, batch)
 
-def slowly(documents):
-    for batch in batched(documents):
+def slowly(texts):
+    for batch in batched(texts):
         if 0 < len(here) >= len(read) - 9:
             time.sleep(0.2)
         read.append(1)
         yield batch
 
-batches._batches = slowly
+batches.in_batches = slowly
 mboe.tag_file(*sys.argv[1:], processes=2)
 print(len(here) < len(read))
 """
@@ -54,7 +54,7 @@ def test_batches_join_into_what_the_writer_gives_at_once(write, monkeypatch, for
     write("in/c.jsonl", "".join(f'{{"id": "x", "text": "{line}"}}\n' for line in _LINES))
     whole, batched = io.StringIO(), io.StringIO()
     mboe.write_documents(mboe.tag_texts(mboe.read_documents(folder)), whole, format=format)
-    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr("mboe.tagging.text.documents.BATCH_CHARACTERS", 1)
     summary = mboe.tag_file(folder, batched, format=format, retag=True)
     assert batched.getvalue() == whole.getvalue()
     assert summary.tokens == summary.caveats.tokens == 20

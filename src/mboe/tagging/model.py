@@ -1,7 +1,7 @@
 """A trained tagger with its folder on disk, and the way from raw text to labelled documents."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Self
 from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
 from mboe.core.arguments import checks_arguments
 from mboe.core.files import StrPath
+from mboe.core.garbage import without_garbage_collection
 from mboe.core.model_folder import Manifest, open_model, save_model, trial_run
 from mboe.core.progress import Progress, silent
 from mboe.tagging.prose import predict_prose
 from mboe.tagging.tagger import Tagger, TrainingData, TrainingRecord, tagger_class
-from mboe.tagging.text.documents import Document
+from mboe.tagging.text.documents import Document, in_batches
 from mboe.tagging.text.given import Texts, as_documents
 from mboe.tagging.words import model as word_model
 from mboe.tagging.words.splitter import Splitter
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from mboe.tagging.evaluation.scoring import TagScores
 
 TASK = "tagging"
-_BATCH_TOKENS = 45_000
-_BATCH_TEXTS = 10_000
 
 
 @dataclass
@@ -90,23 +89,13 @@ class TaggerModel:
 
     def tag(self, texts: Texts, *, keep_labels: bool = False) -> Iterator[Document]:
         """Label texts as they come, a batch at a time. The documents given are left as they are."""
-        documents = as_documents(texts)
-        if self.alphabet != DEFAULT_ALPHABET:
-            documents = (document.tokenized(self.alphabet) for document in documents)
-        return self._tagged(documents, keep_labels)
+        batches = in_batches(as_documents(texts))
+        return (document for batch in batches for document in self._tag_batch(batch, keep_labels))
 
-    def _tagged(self, documents: Iterable[Document], keep_labels: bool) -> Iterator[Document]:
-        batch: list[Document] = []
-        size = 0
-        for document in documents:
-            batch.append(document)
-            size += len(document.words)
-            if size >= _BATCH_TOKENS or len(batch) >= _BATCH_TEXTS:
-                yield from self._tag_batch(batch, keep_labels)
-                batch, size = [], 0
-        yield from self._tag_batch(batch, keep_labels)
-
+    @without_garbage_collection()
     def _tag_batch(self, batch: Sequence[Document], keep_labels: bool) -> list[Document]:
+        if self.alphabet != DEFAULT_ALPHABET:
+            batch = [document.tokenized(self.alphabet) for document in batch]
         results = predict_prose(self.tagger, [() if keep_labels and d.labels else d.words for d in batch])
         tagged = [
             Document(d.text, d.words, labels, confidences, d.id, d.origin, d.fields, familiar=familiar)

@@ -16,11 +16,8 @@ from mboe.tagging.model import TaggerModel
 from mboe.tagging.report.caveats import Caveats
 from mboe.tagging.report.tally import Tally
 from mboe.tagging.tagger import ENCODER_TAGGERS
-from mboe.tagging.text.documents import Document
+from mboe.tagging.text.documents import Document, in_batches
 from mboe.tagging.text.redaction import redact
-
-# About a tenth of a second's work, and seldom more than the model takes at once.
-BATCH_CHARACTERS, _BATCH_TEXTS = 180_000, 5000
 
 
 @dataclass
@@ -106,7 +103,7 @@ def tag_and_write(
 
     with (
         threadpool_limits(None if neural else 1, user_api="blas"),
-        closing(map_in_processes(tagger, _batches(documents), 1 if neural else processes)) as results,
+        closing(map_in_processes(tagger, in_batches(documents), 1 if neural else processes)) as results,
     ):
         if as_text:
             with writing.opened(output) as stream:
@@ -117,19 +114,6 @@ def tag_and_write(
                 tagged = tally.counting(tagged)
             writing.write(tagged, output, format, colour, tally)
     return totals
-
-
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text)
-        if size >= BATCH_CHARACTERS or len(batch) >= _BATCH_TEXTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _with_legend(batches: Iterable[_TaggedBatch]) -> Iterator[str]:

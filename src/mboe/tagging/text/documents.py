@@ -1,6 +1,6 @@
 """A text with its tokens and, once it is annotated or tagged, their labels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex
@@ -12,6 +12,7 @@ from mboe.core.messages import Message
 from mboe.tagging.text import labels as labelling
 from mboe.tagging.text.tokenizer import tokenize
 
+BATCH_CHARACTERS, _BATCH_TEXTS = 200_000, 5000  # about a tenth of a second's work
 _NOT_LISTS = Message(
     "tagging.words_not_lists", "Words and labels must be lists of strings, such as text.split() gives."
 )
@@ -233,6 +234,20 @@ def _unpickled(raw: bool, *fields: Any) -> Document:  # noqa: ANN401
     if fields[1] is None:
         del document.words
     return document
+
+
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """By their characters, since counting tokens would tokenize them."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text)
+        if size >= BATCH_CHARACTERS or len(batch) >= _BATCH_TEXTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _as_list(items: Sequence[str]) -> Sequence[str]:
