@@ -163,3 +163,11 @@ def test_borrowed_stems_and_their_affixes():
     assert (found.stems, found.names) == ({"entendé": 1, "vaca": 2}, {"Luque": 1})
     assert found.affixes_of["vaca"] == {"-kunamanta": 1, "-ta": 1}
     assert list(found.affixes) == ["ndo-", "-i", "-kunamanta", "-ta", "-pe"]
+
+
+def test_without_languages_the_more_varied_position_holds_the_stems():
+    document = labelled("vacakunata/MIXED mulakunata/MIXED" + " a/KC" * 2)
+    document.parts = {
+        n: [WordPart(stem, ""), WordPart("kunata", "")] for n, stem in enumerate(["vaca", "mula"])
+    }
+    assert mboe.corpus_statistics([document]).borrowings.affixes == {"-kunata": 2}

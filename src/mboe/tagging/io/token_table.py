@@ -191,7 +191,7 @@ def _parts(text: Sequence[_TokenRow], origin: Origin) -> Iterator[tuple[int, lis
         pieces, languages = (
             list(map(str.strip, cell.split("|"))) for cell in (entry.parts, entry.part_languages)
         )
-        if "".join(pieces) != entry.word or len(pieces) != len(languages) or "" in (*pieces, *languages):
+        if "".join(pieces) != entry.word or len(pieces) != len(languages) or "" in pieces:
             problem = Message(
                 "tagging.parts_unlike_token",
                 "has parts that do not make up “{word}”, each with its language. Correct or empty {parts} "

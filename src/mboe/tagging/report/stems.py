@@ -21,6 +21,10 @@ class SplitWord(NamedTuple):
     parts: tuple[WordPart, ...]
     is_name: bool
 
+    def source(self, place: int) -> str:
+        """A part's language. Where a treebank gives only the boundaries, its position stands for that."""
+        return self.parts[place].language or f"{place} of {len(self.parts)}"
+
 
 class Segmentation(NamedTuple):
     stem: str
@@ -42,7 +46,11 @@ class Borrowings:
 
 def find_borrowings(words: Mapping[SplitWord, int]) -> Borrowings:
     # Stems are an open class and affixes a closed one, so the lender has the more varied parts.
-    distinct = {(part.language, wording_key(part.text)) for word in words for part in word.parts}
+    distinct = {
+        (word.source(place), wording_key(part.text))
+        for word in words
+        for place, part in enumerate(word.parts)
+    }
     variety = Counter(language for language, _ in distinct)
     variety.update({name: _SPANISH_HEAD_START for name in variety if language_name(name) == "Spanish"})
     found, names = Borrowings(), dict[str, str]()
@@ -64,7 +72,7 @@ def _segmented(word: SplitWord, variety: Counter[str]) -> Segmentation:
     def likelihood(place: int) -> tuple[bool, int, int]:
         return (
             word.is_name and texts[place][:1].isupper(),
-            variety[word.parts[place].language],
+            variety[word.source(place)],
             len(texts[place]),
         )
 
