@@ -36,7 +36,7 @@ _UNUSED_MODULES = [
     "venv",
 ]
 _UNUSED_BINARIES = re.compile(r"_test|_ctypes_test|_tkinter|xxlimited")
-_UNUSED_IN_LIBRARIES = ("bin", "**/tests", "**/__pycache__", "numpy/f2py", "numpy/_core/include")
+_UNUSED_IN_LIBRARIES = ("bin", "**/tests", "**/__pycache__", "numpy/_core/include")
 _UNUSED_SUFFIXES = {".pyi", ".pxd", ".pyx", ".pxi", ".h", ".c", ".lib", ".a"}
 _GUIDES = {"teachers-guide": "en", "guia-docente": "es"}
 

@@ -71,6 +71,10 @@ class Computer:
     def opened(self) -> list[str]:
         return self._opened.read_text().split()
 
+    def errors(self) -> str:
+        logs = self.drive.glob("users/*/AppData/Local/mboe/errors.log")
+        return "".join(log.read_text(encoding="utf-8") for log in logs)
+
     def shut_down(self) -> None:
         subprocess.run(["wineserver", "--kill"], env=self._environment, check=False)
 
@@ -122,7 +126,8 @@ def teach(computer: Computer, top: Path, page: Page) -> None:
         before = len(computer.opened())
         for _ in range(times):
             computer.run("cmd", "/c", "mboe.cmd", folder=top)
-        wait_for(what, lambda: len(computer.opened()) == before + times)
+        wait_for(what, lambda: len(computer.opened()) == before + times or computer.errors())
+        check(not computer.errors(), "the app did not start")
         return computer.opened()[-1]
 
     def leave(address: str) -> None:
@@ -145,13 +150,16 @@ def use_commands(computer: Computer, top: Path) -> None:
     def mboe(*arguments: str) -> str:
         return computer.run(top / "program" / "python.exe", "-m", "mboe", *arguments, folder=top)
 
-    check("%PATH%" in mboe("tag", "Mba'e %PATH% piko?"), "a sentence was expanded")
+    mboe("demo")
+    check("%PATH%" in mboe("tag", "Mba'e %PATH% piko?", "--format", "jsonl"), "a sentence was expanded")
     mboe("grammar", "show", "--lang", "bzd", "-o", "bribri.toml")
     check("is valid" in mboe("grammar", "check", "bribri.toml"), "the grammar was garbled")
     rows = (f"na{stem}\tPLURAL\tna{stem}kuna\n" for stem in ("pa", "tu", "ki", "ma", "ru"))
     (top / "rows.tsv").write_text("".join(["Source\tChange\tTarget\n", *rows]))
     mboe("train", "transform", "rows.tsv", "-o", "model")
     check("nasikuna" in mboe("transform", "--model", "model", "nasi", "PLURAL"), "training failed")
+    mboe("transform", "--model", "model", "rows.tsv", "-o", "answers.ods")
+    check("100" in mboe("score", "transform", "answers.ods"), "scoring failed")
     (top / "talk.vtt").write_text(_TRANSCRIPT, encoding="utf-8")
     mboe("tag", "*.vtt", "--by", "speaker", "-o", "report.html")
     mboe("tag", "talk.vtt", "-o", "tokens.xlsx")
@@ -178,8 +186,7 @@ def main() -> None:
             use_commands(computer, top)
         finally:
             computer.shut_down()
-            for log in computer.drive.glob("users/*/AppData/Local/mboe/errors.log"):
-                print(log.read_text(encoding="utf-8"), end="", file=sys.stderr)
+            print(computer.errors(), end="", file=sys.stderr)
     print(f"It works under Wine. The sheet is {ARCHIVE.with_name('sheet.pdf')}.")
 
 
