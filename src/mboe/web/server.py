@@ -61,7 +61,11 @@ def run(
     workspace: Workspace, listener: socket.socket, first_page: str, on_ready: Callable[[str], object]
 ) -> None:
     config = uvicorn.Config(
-        create_app(workspace), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2
+        create_app(workspace),
+        log_level="warning",
+        use_colors=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
     workspace.quit = lambda: setattr(server, "should_exit", True)
