@@ -2,6 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+import mboe
 from mboe.core.decoding import decode
 from mboe.core.errors import FileError
 
@@ -49,3 +50,17 @@ def test_the_line_ends_of_a_mac_tell_its_letter_from_an_apostrophe():
 )
 def test_the_signs_of_windows_1252_are_not_taken_for_garble(text):
     assert decode(text.encode("cp1252"), "file") == text
+
+
+@pytest.mark.parametrize("code_page", ["cp437", "cp850", "cp1252"])
+@pytest.mark.parametrize("lang", ["gn", "bzd", "yua", "nhi"])
+def test_output_that_powershell_misread_and_saved_is_refused(lang, code_page):
+    grammar = mboe.grammar_text(lang)
+    assert decode(grammar.encode("utf-16"), "file") == grammar
+    with pytest.raises(FileError, match="PowerShell"):
+        decode(grammar.encode().decode(code_page, "replace").encode("utf-16"), "file")
+
+
+def test_one_garbled_word_does_not_refuse_a_corpus():
+    text = "ñande róga porã\n" * 20 + "espaÃ±ol"
+    assert decode(text.encode(), "file") == text

@@ -230,3 +230,7 @@ def test_any_text_gives_a_table_or_a_message(body):
         except FileError:
             continue
         assert all(len(row.cells) == len(table.header) for row in table.rows)
+
+
+def test_a_heading_that_is_exactly_the_name_wins():
+    assert parse_table(b"_id,Id \n1,2", Path("a"), [Column("ID")]).texts(Column("ID")) == ["2"]

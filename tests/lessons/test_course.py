@@ -172,7 +172,7 @@ def test_a_table_with_a_mistake_or_too_many_rows_changes_nothing(course, tmp_pat
     before = course.entries()
     with pytest.raises(mboe.MboeError, match="row 3"):
         mboe.import_rows(
-            course, table(tmp_path, [["Ake", "A", "Oke"], ["Ye' shka'", "A", "Kë? ye' shkàne?"]])
+            course, table(tmp_path, [["Ake", "A", "Oke"], ["Ye' shka'", "A", "K\ufffd ye' shkàne"]])
         )
     monkeypatch.setattr(rows, "MAX_ENTRIES", len(before))
     with pytest.raises(mboe.MboeError, match="at most"):

@@ -52,7 +52,6 @@ def test_the_source_is_an_answer_only_to_a_change_that_left_an_example_unchanged
     [
         ("a" * 1001, "TYPE:NEG", "1,000 characters"),
         ("", "TYPE:NEG", "empty"),
-        ("Kë? ye'", "TYPE:NEG", "a mark was saved as “?”"),
         ("mi na", "", "change is empty"),
         ("mi na", "TYPE:NEG, TYPE:AFF", "contradict"),
         ("mi na", "TYPE:", "incomplete"),

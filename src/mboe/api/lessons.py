@@ -75,6 +75,7 @@ def lesson(
         instructions=instructions,
         letters=letters,
         sheet=sheet,
+        decks=Path(output).parent if output is not None and plan.is_deck else None,
         progress=progress,
     )
     if output is not None:
@@ -93,13 +94,15 @@ def planned_lesson(
     instructions: Mapping[str, str] | None = None,
     letters: str | None = None,
     sheet: str | None = None,
+    decks: Path | None = None,
     progress: Progress = silent,
 ) -> Lesson:
+    """`decks` is the folder that may hold a table's earlier Anki decks."""
     own = None if model is None else load_transform(model=model)
     lang = lang or (own.manifest.language if own else None)
     language = find_language(lang) if lang else None
     course = Course(path) if is_course(path) else None
-    material = _of_course(course, language) if course else _of_table(path, language, sheet)
+    material = _of_course(course, language) if course else _of_table(path, language, sheet, decks)
     if letters is None and material.letters is None and own:
         letters = own.sources.spelling.alphabet.letters or None
     changes = {entry.change for entry in material.entries}
@@ -202,7 +205,7 @@ def _of_course(course: Course, language: Language | None) -> Material:
     )
 
 
-def _of_table(path: Path, language: Language | None, sheet: str | None) -> Material:
+def _of_table(path: Path, language: Language | None, sheet: str | None, decks: Path | None) -> Material:
     try:
         table = TableReader(language, sheet).read(path)
     except FileError as error:
@@ -215,12 +218,17 @@ def _of_table(path: Path, language: Language | None, sheet: str | None) -> Mater
                 problem=error.message,
             )
         ) from error
-    entries = with_lasting_ids(table, read_entries(table, language), language)
     name = nfc(path.stem)
+    course_id, earlier = f"{name}/{_sheet_in_id(table, language)}", None
+    if decks:
+        from mboe.lessons.export.anki import earlier_sentences
+
+        earlier = earlier_sentences(decks, course_id)
+    entries = with_lasting_ids(table, read_entries(table, language), language, earlier)
     # A course keeps the language that it was made with, so the command must not leave it out.
     review = _review_command(path, lang=language.code if language else None, sheet=sheet and f'"{sheet}"')
     return Material(
-        f"{name}/{_sheet_in_id(table, language)}",
+        course_id,
         parse_label(name[:100], "file name"),
         language,
         entries,

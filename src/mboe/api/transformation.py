@@ -16,7 +16,13 @@ from mboe.core.progress import Progress, silent
 from mboe.core.tables import check_table_name, write_table
 from mboe.transformation.change_names import resolver_of
 from mboe.transformation.io.any_table import TableReader
-from mboe.transformation.io.examples import CHANGE, EXAMPLE_COLUMNS, SOURCE, read_examples
+from mboe.transformation.io.examples import (
+    CHANGE,
+    EXAMPLE_COLUMNS,
+    SOURCE,
+    one_for_each_answer,
+    read_examples,
+)
 from mboe.transformation.io.packaged import packaged_model
 from mboe.transformation.io.predictions import TransformedTable
 from mboe.transformation.io.resources import gather_resources
@@ -237,7 +243,8 @@ def _language(lang: str | None) -> Language | None:
 def gather_examples(examples: Examples, language: Language | None, sheet: str | None) -> Sequence[Example]:
     resolve = resolver_of(language)
     if isinstance(examples, str | os.PathLike):
-        return read_examples(TableReader(language, sheet).read(Path(examples), EXAMPLE_COLUMNS), resolve)
+        table = TableReader(language, sheet).read(Path(examples), EXAMPLE_COLUMNS)
+        return one_for_each_answer(read_examples(table, resolve))
     checked = []
     for number, (source, change, target) in enumerate(examples, 1):
         try:
@@ -251,4 +258,4 @@ def gather_examples(examples: Examples, language: Language | None, sheet: str | 
                     problem=error.message,
                 )
             ) from error
-    return checked
+    return one_for_each_answer(checked)

@@ -22,6 +22,7 @@ _COMMANDS = {
     "pick_sentences": "sentences",
     "tag_file": "tag",
     "check_grammar": "grammar check",
+    "export_grammar": "grammar show",
 }
 
 

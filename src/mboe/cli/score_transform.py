@@ -7,11 +7,15 @@ import mboe
 from mboe.cli.console import print_columns, print_json
 from mboe.cli.options import AsJson, Sheet
 
-_METRICS = {"accuracy": "Accuracy", "bleu": "BLEU", "chrf": "chrF"}
+_METRICS = {"accuracy": "Accuracy", "teacher_accuracy": "Teacher's count", "bleu": "BLEU", "chrf": "chrF"}
 
 
 def score_transform(
     predictions: Annotated[Path, Argument(metavar="OUT", help="A table with Target and Predicted Target.")],
+    lang: Annotated[
+        str | None,
+        Option("--lang", metavar="L", help="For the teacher's count: the spelling of gn, bzd, yua or nhi."),
+    ] = None,
     against: Annotated[
         Path | None,
         Option(metavar="OTHER", help="Compare with another system's predictions of the same rows."),
@@ -22,8 +26,10 @@ def score_transform(
     sheet: Sheet = None,
     as_json: AsJson = False,
 ) -> None:
-    """Accuracy, BLEU and chrF, with intervals and a breakdown by tag."""
-    print_scores(mboe.score_transform(predictions, against=against, gold=gold, sheet=sheet), as_json)
+    """Exact match, a teacher's count, BLEU and chrF, with intervals and a breakdown by tag."""
+    print_scores(
+        mboe.score_transform(predictions, lang=lang, against=against, gold=gold, sheet=sheet), as_json
+    )
 
 
 def print_scores(scores: "mboe.TransformScores", as_json: bool) -> None:
@@ -43,6 +49,8 @@ def print_scores(scores: "mboe.TransformScores", as_json: bool) -> None:
             gap = scores.differences[name]
             rows[-1] += [f"{gap.value:+.2f}", f"{gap.low:+.2f} to {gap.high:+.2f}", f"{gap.p_value:.3f}"]
     print_columns(rows)
+    print("\nAccuracy is exact match. A teacher also counts a target's other answers, equivalent spellings")
+    print("(a language's own with --lang), and a different capital or full stop.")
     if scores.calibration_error is not None:
         print(f"\nExpected calibration error: {scores.calibration_error:.3f}")
     if scores.by_tag:

@@ -9,6 +9,8 @@ from mboe.core.messages import Message
 
 # What UTF-8 makes of á, ã, é, í, ñ, ó, ú and ’, and its byte-order mark. Windows-1252 text never has them.
 _UTF8_LETTER = re.compile("Ã[¡£©\xad±³º]|â€™|ï»¿")
+# UTF-8 letters, marks and quotes that were read as Windows-1252 or a DOS code page, and then saved again.
+_MISREAD_LETTER = re.compile(f"{_UTF8_LETTER.pattern}|[ÃÌ][\x80-\xb3€ƒ]|[├╠][^\0-\x7f─═]|[ΓÔ]Ç")
 _ACCENTED_LETTER = re.compile("[áéíóúñãõâêîôûàèìòùëöü]")
 # What the letters of a Mac or DOS file turn into. No detector tells such a file from Windows-1252 reliably.
 _STRAY_SIGN = re.compile(
@@ -33,12 +35,26 @@ def encoding_of(data: bytes, path: Path | str) -> str:
         raise FileError(
             path, Message("file.not_text", "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
         )
-    if match.encoding == "cp1252":
-        _refuse_garble(str(match), path)
+    if not data.isascii():
+        (_check_code_page if match.encoding == "cp1252" else _check_unicode)(str(match), path)
     return match.encoding
 
 
-def _refuse_garble(text: str, path: Path | str) -> None:
+def _check_unicode(text: str, path: Path | str) -> None:
+    """A corpus may hold a few garbled words, so most of the file's special letters must be so."""
+    misread = _MISREAD_LETTER.subn("", text)[1]
+    if misread and 5 * misread > len(text) - len(text.encode("ascii", "ignore")):
+        raise FileError(
+            path,
+            Message(
+                "file.misread_utf8",
+                "has garbled letters, such as “├▒” or “Ã±” for ñ, as when PowerShell's > saves a command's "
+                "output. Go back to the original. For mboe's own output, use {option:output} in place of >.",
+            ),
+        )
+
+
+def _check_code_page(text: str, path: Path | str) -> None:
     if _UTF8_LETTER.search(text):
         raise FileError(
             path,

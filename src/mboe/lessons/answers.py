@@ -12,7 +12,7 @@ from mboe.core.spelling import Spelling
 from mboe.core.text import capitalised, graphemes, nfc, nfd, tidy
 from mboe.lessons.words import Piece
 
-_ALTERNATIVES = regex.compile(" [-/] ")
+_BETWEEN_WORDINGS = (" - ", " / ")
 _MIN_SIMILARITY_OF_WORDINGS = 65
 _OPTIONAL = regex.compile(r"(?<![^\s.!?])\(([^()]+)\)(?![\p{L}\p{N}])")
 _MOST_OPTIONAL = 3
@@ -46,20 +46,26 @@ def are_wordings(parts: Sequence[str]) -> bool:
     return all(ratio(parts[0], other) >= _MIN_SIMILARITY_OF_WORDINGS for other in parts[1:])
 
 
-def wordings(answers: Iterable[str]) -> list[str]:
-    """The sentences to show as right. Text in brackets may be a translation, and is left out."""
-    return list(dict.fromkeys(_without_and_with_brackets(text)[0] for text in _alternatives(answers)))
+def wordings(answers: Iterable[str], beside: str = "") -> list[str]:
+    """The sentences to show as right. Text in brackets may be a translation, and is left out.
+
+    A dash or a slash separates no wordings if the sentence `beside` them has it too.
+    """
+    texts = _alternatives(answers, beside)
+    return list(dict.fromkeys(_without_and_with_brackets(text)[0] for text in texts))
 
 
-def accepted(answers: Sequence[str]) -> tuple[str, ...]:
+def accepted(answers: Sequence[str], beside: str = "") -> tuple[str, ...]:
     """Everything that counts as right, the wordings first."""
-    readings = (reading for text in _alternatives(answers) for reading in _without_and_with_brackets(text))
-    return tuple(dict.fromkeys([*wordings(answers), *readings, *answers]))
+    texts = _alternatives(answers, beside)
+    readings = (reading for text in texts for reading in _without_and_with_brackets(text))
+    return tuple(dict.fromkeys([*wordings(answers, beside), *readings, *answers]))
 
 
-def _alternatives(answers: Iterable[str]) -> Iterator[str]:
+def _alternatives(answers: Iterable[str], beside: str) -> Iterator[str]:
+    between = "|".join(mark for mark in _BETWEEN_WORDINGS if mark not in beside)
     for answer in answers:
-        parts = _ALTERNATIVES.split(answer)
+        parts = regex.split(between, answer) if between else [answer]
         yield from parts if are_wordings(parts) else [answer]
 
 

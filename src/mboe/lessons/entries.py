@@ -19,6 +19,7 @@ from mboe.core.tables.unclear import check_clear
 from mboe.core.text import shorten, tidy
 from mboe.lessons.answers import are_wordings
 from mboe.lessons.words import holds_words
+from mboe.transformation.text.alternatives import answer_separator, split_answers
 from mboe.transformation.text.changes import Resolve
 from mboe.transformation.text.sentences import MAX_SENTENCE_CHARACTERS, ROLE_NAMES, parse_sentence
 from mboe.transformation.types import Change
@@ -32,7 +33,6 @@ MAX_ANSWERS = 20
 MAX_LABEL_CHARACTERS = 120
 MAX_NOTE_CHARACTERS = 2000
 
-_SEPARATOR = " | "
 _NEW_SENTENCE_ON_A_LINE = regex.compile(r"[^|\s][ \t]*[\r\n]\s*[¿¡]?\p{Lu}|[.!?][ \t]*[\r\n]\s*\p{L}")
 _NOT_TEXT = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 
@@ -104,12 +104,15 @@ class Suggestion(BaseModel):
         return [render_without_names(from_stored(line), locale) for line in (*lines, *self.stored_doubts)]
 
     @classmethod
-    def of(cls, answers: Iterable[str], confidence: float | None = None) -> Self:
-        return cls(text=_SEPARATOR.join(answers), confidence=confidence)
+    def of(cls, answers: Iterable[str], confidence: float | None = None, source: str = "") -> Self:
+        return cls(text=answer_separator(source).join(answers), confidence=confidence)
 
     @property
     def answers(self) -> tuple[str, ...]:
-        return tuple(self.text.split(_SEPARATOR)) if self.text else ()
+        return self.answers_to("")
+
+    def answers_to(self, source: str) -> tuple[str, ...]:
+        return tuple(self.text.split(answer_separator(source))) if self.text else ()
 
 
 def _has_messages(explanation: Mapping[str, Sequence[object]]) -> bool:
@@ -139,7 +142,13 @@ class Entry:
     @property
     def suggested(self) -> tuple[str, ...]:
         """The answers that wait for review."""
-        return self.suggestion.answers if self.suggestion and self.status is Status.PENDING else ()
+        waiting = self.suggestion if self.status is Status.PENDING else None
+        return waiting.answers_to(self.source) if waiting else ()
+
+    @property
+    def separator(self) -> str:
+        """What goes between its answers when they are written together."""
+        return answer_separator(self.source)
 
 
 def spelling_for(entries: Iterable[Entry], language: Language | None, letters: str | None) -> Spelling:
@@ -201,7 +210,7 @@ def parse_answers(text: str, source: str, change: Change) -> tuple[str, ...]:
         parse_sentence(text, "answer")  # refuses it unread
     lines = list(filter(tidy, text.splitlines()))
     if are_wordings(lines) or change == FIND_LOAN:
-        text = "|".join(lines)
+        text = answer_separator(source).join(lines)
     elif _NEW_SENTENCE_ON_A_LINE.search(text):
         raise MboeError(
             Message(
@@ -209,7 +218,7 @@ def parse_answers(text: str, source: str, change: Change) -> tuple[str, ...]:
                 "The answer has several lines. Put | between two answers, or write one answer on one line.",
             )
         )
-    pieces = regex.split("[|,;]", text) if change == FIND_LOAN else text.split("|")
+    pieces = regex.split("[|,;]", text) if change == FIND_LOAN else split_answers(text, source)
     parts = [part for part in pieces if tidy(part)]
     if len(parts) > MAX_ANSWERS:
         raise MboeError(

@@ -89,10 +89,8 @@ def entry_change(text: str, resolve: Resolve) -> Change:
 def read_entries(table: Table, language: Language | None, resolve: Resolve | None = None) -> list[TableEntry]:
     """One entry for each sentence and change: rows that repeat them add accepted answers."""
     _check_headings(table)
-    spelling, change_of = (
-        spelling_of(language),
-        cache(partial(entry_change, resolve=resolve or resolver_of(language))),
-    )
+    spelling = spelling_of(language).adapted_to([*table.texts(SOURCE), *table.texts_or_blanks(TARGET)])
+    change_of = cache(partial(entry_change, resolve=resolve or resolver_of(language)))
     found: dict[tuple[str, Change], TableEntry] = {}
     ids: Counter[str] = Counter()
     extra = extra_columns(table)
@@ -200,7 +198,7 @@ def _answered(entry: Entry, cell: _Cells) -> Entry:
         return replace(entry, status=status, answers=answers)
     if answers:
         confidence = None if has_target else parse_confidence(cell.confidence)
-        entry = replace(entry, suggestion=Suggestion.of(answers, confidence))
+        entry = replace(entry, suggestion=Suggestion.of(answers, confidence, entry.source))
     return entry if status in READY else replace(entry, status=status)
 
 

@@ -80,7 +80,7 @@ class Suggester:
 def _examples(entry: Entry) -> list[Example]:
     """A translation in brackets is no part of a change, unless the sentence has brackets to match."""
     plain = wordings([entry.source]) == [entry.source]
-    answers = wordings(entry.answers) if plain else entry.answers
+    answers = wordings(entry.answers, entry.source) if plain else entry.answers
     return [Example(entry.source, entry.change, answer) for answer in answers if entry.change != FIND_LOAN]
 
 

@@ -132,3 +132,26 @@ def test_translations_and_recordings_are_on_the_cards(anki, tmp_path):
     assert "I do not walk here" in shown(card.answer())
     (tag,) = card.answer_av_tags()
     assert Path(anki.collection.media.dir(), tag.filename).read_bytes() == sound(800)
+
+
+PAIR = {
+    "oka": ["Che oka", "A", "Che ndokái"],
+    "okã": ["Che okã", "A", "Che nokãi"],
+    "óka": ["Che óka", "A", "Nóka"],
+}
+
+
+@pytest.mark.parametrize("exports", [["oka okã", "okã", "óka okã"], ["okã", "okã oka", "oka"]])
+def test_each_of_a_minimal_pair_keeps_its_note(exports, anki, tmp_path):
+    rows_of_notes = {}
+    for words in exports:
+        notes = anki(table(tmp_path, [PAIR[word] for word in words.split()]))
+        assert all(rows_of_notes.setdefault(note.guid, note["Answer"]) == note["Answer"] for note in notes)
+    assert sorted(rows_of_notes.values()) == sorted({PAIR[word][2] for word in " ".join(exports).split()})
+
+
+def test_mending_a_mark_of_a_minimal_pair_updates_its_note(anki, tmp_path):
+    (tmp_path / "other.apkg").write_text("not a deck")
+    anki(table(tmp_path, [PAIR["oka"], PAIR["okã"]]))
+    notes = anki(table(tmp_path, [PAIR["óka"], PAIR["okã"]]))
+    assert [note["Sentence"] for note in notes] == ["Che óka", "Che okã"]

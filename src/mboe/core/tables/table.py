@@ -40,7 +40,9 @@ class Column:
         return set(map(loose, (self.name, *self.aliases)))
 
     def positions(self, header: Sequence[Cell]) -> list[int]:
-        """Where it stands in a header. Its own name wins over an alias."""
+        """Where it stands in a header. Its own name wins over an alias, and `id` over `_id`."""
+        if exact := [p for p, cell in enumerate(header) if str(cell).strip().lower() == self.name.lower()]:
+            return exact
         headings = [loose(str(heading)) for heading in header]
         for names in ({loose(self.name)}, self.loose_names):
             if found := [position for position, heading in enumerate(headings) if heading in names]:

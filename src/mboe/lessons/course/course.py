@@ -243,7 +243,9 @@ class Course:
         return self._decide(id, revision, lambda entry: answered(entry, Status.APPROVED, answer))
 
     def correct(self, id: str, revision: int, answers: Sequence[str]) -> Entry:
-        return self._decide(id, revision, lambda entry: answered(entry, Status.CORRECTED, "|".join(answers)))
+        return self._decide(
+            id, revision, lambda entry: answered(entry, Status.CORRECTED, entry.separator.join(answers))
+        )
 
     def reject(self, id: str, revision: int) -> Entry:
         return self._decide(id, revision, lambda entry: replace(entry, status=Status.REJECTED, answers=()))

@@ -38,7 +38,7 @@ class EntryEdit:
         if self.change not in (None, entry.change):
             entry = replace(entry, change=self.change or entry.change, suggestion=_if_typed(entry.suggestion))
             if entry.answers and self.answers is None:
-                parse_answers("|".join(entry.answers), entry.source, entry.change)
+                parse_answers(entry.separator.join(entry.answers), entry.source, entry.change)
         if self.answers is not None:
             entry = answered(entry, Status.CORRECTED, self.answers)
         return replace(
@@ -77,7 +77,9 @@ def respelled(entry: Entry, source: str) -> Entry:
         answers = [_carried(entry.source, source, answer) for answer in entry.answers]
     if all(answers):
         return replace(mended, answers=tuple(dict.fromkeys(filter(None, answers))))
-    return replace(mended, status=Status.PENDING, answers=(), suggestion=Suggestion.of(entry.answers))
+    return replace(
+        mended, status=Status.PENDING, answers=(), suggestion=Suggestion.of(entry.answers, source=source)
+    )
 
 
 def _carried(old: str, new: str, answer: str) -> str | None:

@@ -28,7 +28,7 @@ class Form:
     @cached_property
     def sentence(self) -> str:
         """The source as one plain sentence."""
-        return wordings([self.entry.source])[0]
+        return wordings([self.entry.source], self.written[0])[0]
 
     @property
     def sound(self) -> Sound | None:
@@ -50,8 +50,10 @@ class Forms:
                 self._add(entry, written)
 
     def _add(self, entry: Entry, written: tuple[str, ...]) -> None:
-        answers = accepted(written)
-        form = Form(entry, written, wordings(written), answers, frozenset(map(self.key, answers)))
+        answers = accepted(written, entry.source)
+        form = Form(
+            entry, written, wordings(written, entry.source), answers, frozenset(map(self.key, answers))
+        )
         self.all.append(form)
         if entry.change != FIND_LOAN:
             self._by_source[self.key(entry.source)].append(form)

@@ -202,7 +202,9 @@ class Maker:
         else:
             return None
         skill = self._wording.phrases["title_listen"]
-        question = Question(form.entry.id, "", skill, "", accepted([text]), text, translation=translation)
+        question = Question(
+            form.entry.id, "", skill, "", accepted([text], text), text, translation=translation
+        )
         return _Draft(Exercise(Kind.LISTEN, "", (question,), sound=sound), [form], hidden=[text])
 
     def _match(self, form: Form, peers: Peers) -> _Draft | None:

@@ -4,16 +4,20 @@ import csv
 import hashlib
 import io
 import json
+import re
 import sqlite3
 import time
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from html import unescape
 from itertools import count
+from pathlib import Path
 
 import genanki
 
-from mboe.lessons.exercises.lesson import Exercise, Lesson, Section, Sound
+from mboe.lessons.exercises.lesson import Exercise, Kind, Lesson, Section, Sound
 from mboe.lessons.export import assets
 from mboe.lessons.export.markup import as_html, example_html, paragraphs
 
@@ -26,6 +30,8 @@ _FRONT = (
     '<p class="sentence">{{Sentence}}</p><p class="change">{{Change}}</p>{{Details}}'
 )
 _BACK = '{{FrontSide}}<hr id="answer"><p class="sentence">{{Answer}}</p>'
+_COLLECTION = "collection.anki2"
+_MAX_EARLIER_DECK_BYTES = 100_000_000
 _FONT = "_mboe-andika.woff2"  # the underscore keeps Anki from deleting it as unused
 _STYLE = f"""@font-face {{ font-family: "mboe Andika"; src: url("{_FONT}"); }}
 .card {{ font: 20px/1.6 "mboe Andika", sans-serif; text-align: center; }}
@@ -47,8 +53,7 @@ def render(lesson: Lesson) -> bytes:
     started = time.time()
     template = {"name": "Card", "qfmt": _FRONT, "afmt": _BACK}
     note_type = _NoteType(_NOTE_TYPE, "mboe", [{"name": name} for name in _FIELDS], [template], _STYLE)
-    deck_id = 2 + int.from_bytes(hashlib.sha256(lesson.course_id.encode()).digest()[:5])
-    deck = genanki.Deck(deck_id, _deck_name(lesson))
+    deck = genanki.Deck(_deck_id(lesson.course_id), _deck_name(lesson))
     media = {_FONT: assets.WEB_FONT.read_bytes()}
     for position, (guid, fields) in enumerate(_notes(lesson, media), 1):
         deck.add_note(genanki.Note(note_type, fields, guid=guid, due=position))
@@ -60,7 +65,7 @@ def render(lesson: Lesson) -> bytes:
     ):
         genanki.Package(deck).write_to_db(database.cursor(), started, count(int(started * 1000)))
         database.commit()
-        package.writestr("collection.anki2", database.serialize())
+        package.writestr(_COLLECTION, database.serialize())
         package.writestr("media", json.dumps(dict(enumerate(media))))
         for number, data in enumerate(media.values()):
             package.writestr(str(number), data)
@@ -81,6 +86,37 @@ def render_update(lesson: Lesson) -> bytes:
     return file.getvalue().encode()
 
 
+def earlier_sentences(folder: Path, course_id: str) -> Callable[[str], str | None] | None:
+    """The sentence under each entry's id, in this course's decks in a folder. The newest deck decides."""
+    notes: dict[str, str] = {}
+    for path in sorted(filter(Path.is_file, folder.glob("*.apkg")), key=lambda path: path.stat().st_mtime):
+        with suppress(OSError, KeyError, zipfile.BadZipFile, zlib.error, sqlite3.Error):  # not one of ours
+            notes.update(_sentences_in(path, _deck_id(course_id)))
+
+    def sentence(id: str) -> str | None:
+        guids = (_guid(course_id, id, kind) for kind in (Kind.APPLY, Kind.LOAN))
+        return next((notes[guid] for guid in guids if guid in notes), None)
+
+    return sentence if notes else None
+
+
+def _sentences_in(path: Path, deck_id: int) -> Iterator[tuple[str, str]]:
+    with zipfile.ZipFile(path) as package, closing(sqlite3.connect(":memory:")) as database:
+        if 0 < package.getinfo(_COLLECTION).file_size <= _MAX_EARLIER_DECK_BYTES:
+            database.deserialize(package.read(_COLLECTION))
+            query = "SELECT guid, sfld FROM notes JOIN cards ON nid = notes.id WHERE did = ?"
+            for guid, field in database.execute(query, [deck_id]):
+                yield guid, unescape(re.split(r" \[sound:|<br>", str(field))[0])
+
+
+def _deck_id(course_id: str) -> int:
+    return 2 + int.from_bytes(hashlib.sha256(course_id.encode()).digest()[:5])
+
+
+def _guid(course_id: str, entry_id: str, kind: Kind) -> str:
+    return str(genanki.guid_for(json.dumps([course_id, entry_id, kind])))
+
+
 def _deck_name(lesson: Lesson) -> str:
     return lesson.title.replace("::", ":")
 
@@ -89,8 +125,8 @@ def _notes(lesson: Lesson, media: dict[str, bytes]) -> Iterator[tuple[str, list[
     """Each note's identity and fields. Its recordings are added to `media`."""
     for section in lesson.sections:
         for exercise in section.exercises:
-            identity = json.dumps([lesson.course_id, exercise.questions[0].id, exercise.kind])
-            yield genanki.guid_for(identity), _fields(lesson, section, exercise, media)
+            guid = _guid(lesson.course_id, exercise.questions[0].id, exercise.kind)
+            yield guid, _fields(lesson, section, exercise, media)
 
 
 def _fields(lesson: Lesson, section: Section, exercise: Exercise, media: dict[str, bytes]) -> list[str]:

@@ -6,6 +6,7 @@ from mboe.core.errors import MboeError
 from mboe.core.messages import Message
 from mboe.core.progress import Progress
 from mboe.transformation.evaluation.outcomes import Outcome
+from mboe.transformation.io.examples import one_for_each_answer
 from mboe.transformation.model import TransformModel
 from mboe.transformation.prediction import Prediction
 from mboe.transformation.text.paradigms import assign_folds, paradigms_of, split_fold
@@ -38,7 +39,9 @@ def held_out_predictions(
     for fold in range(max(fold_of) + 1):
         progress(Message("cross_validation.activity", "Cross-validating"), fold, max(fold_of) + 1)
         rest, held_out = split_fold(examples, fold_of, fold)
-        by_fold.append(iter(train(rest).answer([example.request for example in held_out])))
+        by_fold.append(
+            iter(train(one_for_each_answer(rest)).answer([example.request for example in held_out]))
+        )
     return [next(by_fold[fold]) for fold in fold_of]
 
 

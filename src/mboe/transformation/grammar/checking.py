@@ -10,6 +10,7 @@ from mboe.core.spelling import Spelling
 from mboe.core.text import listed, nfc, nfd
 from mboe.transformation.grammar.engine import Derivation, Grammar
 from mboe.transformation.grammar.trees import Inflected, leaves
+from mboe.transformation.text.alternatives import split_answers
 from mboe.transformation.text.changes import format_change, parse_change
 from mboe.transformation.types import Analysis, Example, Request
 
@@ -95,7 +96,10 @@ class _Checker:
                 "check.unknown_tag", "Add {tags} under [features] or [aliases].", tags=listed(unknown)
             )
             return CheckedRow(*described, "unknown tag", advice)
-        request, wanted = Request(self._folded(source), change), set(map(self._folded, target.split("|")))
+        request, wanted = (
+            Request(self._folded(source), change),
+            set(map(self._folded, split_answers(target, source))),
+        )
         proposals = self._grammar.propose(request)
         verdict: Verdict
         if (first := next(iter(proposals), request.source)) in wanted and proposals:

@@ -1,16 +1,70 @@
 """Regular expressions in a grammar, where {V} stands for a class of letters or a list of words."""
 
-from collections.abc import Mapping
+import math
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
 
 import regex
 
+from mboe.core.errors import MboeError
 from mboe.core.messages import Message
+from mboe.core.text import nfc, shorten
 from mboe.transformation.grammar.mistakes import GrammarMistake, check_defined
 
-Pattern = regex.Pattern[str]
 Names = Mapping[str, str]  # of [letters] and [lists]: their members, with spaces between
 
 _NAME = regex.compile(r"(?<!\\[pP])\{(\p{L}\w*)\}")
+_LEAST_REPEATS = regex.compile(r"\{0*([1-9]\d{0,9})")
+_MAX_REPEATS = 100_000  # compiling writes each one out
+_QUICK_SECONDS = 0.002  # an ordinary match takes a thousandth of this
+_SLOW_SECONDS = 2.0  # for all of one pattern's slower matches together
+
+_Found = TypeVar("_Found")
+
+
+class Pattern:
+    """A regular expression that gives up, since one such as `(a|[a-z])+b` can backtrack for years."""
+
+    def __init__(self, compiled: regex.Pattern[str], written: str) -> None:
+        self.groups, self._written, self._seconds_left = compiled.groups, written, _SLOW_SECONDS
+        self.match, self.fullmatch = self._timed(compiled.match), self._timed(compiled.fullmatch)
+        self.search = self._timed(compiled.search)
+        self._sub = compiled.sub
+
+    def sub(self, new: str, text: str) -> str:
+        try:
+            return self._sub(new, text, timeout=_QUICK_SECONDS)
+        except TimeoutError:
+            return self._slowly(partial(self._sub, new), text)
+
+    def _timed(self, find: Callable[..., _Found]) -> Callable[[str], _Found]:
+        def timed(text: str) -> _Found:
+            try:
+                return find(text, timeout=_QUICK_SECONDS)
+            except TimeoutError:
+                return self._slowly(find, text)
+
+        return timed
+
+    def _slowly(self, find: Callable[..., _Found], text: str) -> _Found:
+        """A match that only waited for another thread is quick this time, and uses up next to nothing."""
+        started = time.thread_time()
+        try:
+            return find(text, timeout=max(self._seconds_left, _QUICK_SECONDS))
+        except TimeoutError:
+            raise MboeError(
+                Message(
+                    "grammar.slow_pattern",
+                    "The grammar's pattern “{pattern}” takes too long on “{word}”. Rewrite it so that its "
+                    "repeated parts cannot match the same letters in several ways.",
+                    pattern=shorten(nfc(self._written), 200),
+                    word=shorten(nfc(text)),
+                )
+            ) from None
+        finally:
+            self._seconds_left -= time.thread_time() - started
 
 
 def compile_pattern(pattern: str, names: Names, template: str = "{}") -> Pattern:
@@ -19,8 +73,12 @@ def compile_pattern(pattern: str, names: Names, template: str = "{}") -> Pattern
         longest_first = sorted(names[name[1]].split(), key=len, reverse=True)
         return f"(?:{'|'.join(map(regex.escape, longest_first))})"
 
+    if math.prod(map(int, _LEAST_REPEATS.findall(pattern))) > _MAX_REPEATS:
+        raise GrammarMistake(
+            Message("grammar.many_repeats", "Its counts of repeats are too large. Lower them, or use + or *.")
+        )
     try:
-        return regex.compile(template.format(_NAME.sub(spelled_out, pattern)))
+        return Pattern(regex.compile(template.format(_NAME.sub(spelled_out, pattern))), pattern)
     except regex.error as error:
         raise GrammarMistake(
             Message(

@@ -1,5 +1,6 @@
 """The columns of a table of examples, and reading its rows."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import regex
@@ -8,6 +9,7 @@ from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
 from mboe.core.tables import Column, Table
 from mboe.core.text import tidy
+from mboe.transformation.text.alternatives import split_answers
 from mboe.transformation.text.changes import Resolve
 from mboe.transformation.text.sentences import parse_example
 from mboe.transformation.types import Example
@@ -88,3 +90,12 @@ def read_examples(table: Table, resolve: Resolve) -> list[Example]:
                 row=row.number,
             ) from error
     return examples
+
+
+def one_for_each_answer(examples: Iterable[Example]) -> list[Example]:
+    """A target with several answers teaches each of them."""
+    return [
+        example._replace(target=answer)
+        for example in examples
+        for answer in split_answers(example.target, example.source)
+    ]

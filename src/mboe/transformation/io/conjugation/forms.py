@@ -7,10 +7,11 @@ import regex
 
 from mboe.core.text import loose, tidy
 from mboe.transformation.io.examples import is_defective
+from mboe.transformation.text.alternatives import split_answers
 
 _PLACEHOLDER = regex.compile(r"[¿?_.… ]*")
 _DOES_NOT_EXIST = regex.compile(r"[x∅ø]|n/a|no (?:existe|hay|aplica|se dice|se usa)", regex.IGNORECASE)
-_ALWAYS_BETWEEN_FORMS = regex.compile(r"\||\s[/~]\s")
+_ALWAYS_BETWEEN_FORMS = regex.compile(r"\s[/~]\s")
 _BETWEEN_FORMS = regex.compile(r"[,;/~\r\n]|\s(?:o|or|-)\s")
 _ALIKE = 0.5
 
@@ -28,14 +29,24 @@ def is_form(text: str) -> bool:
     return not lacks_form(text) and any(map(str.isalpha, text))
 
 
-def forms_in(text: str) -> list[str]:
-    """A comma may be part of a sentence, so it separates only forms that look alike."""
+def forms_in(text: str, word: str) -> list[str]:
+    """A comma may be part of a sentence, so it separates only forms that look alike.
+
+    No sign separates the forms of a word that has it too.
+    """
     forms = []
-    for piece in filter(tidy, _ALWAYS_BETWEEN_FORMS.split(text)):
-        parts = list(filter(None, map(tidy, _BETWEEN_FORMS.split(piece))))
+    answers = split_answers(text, word)
+    for piece in (piece for answer in answers for piece in _split(_ALWAYS_BETWEEN_FORMS, answer, word)):
+        parts = _split(_BETWEEN_FORMS, piece, word)
         alike = all(min(overlap(a, b), overlap(b, a)) >= _ALIKE for a, b in pairwise(parts))
-        forms += parts if alike and parts else [tidy(piece)]
+        forms += map(tidy, parts if alike and parts else [piece])
     return list(dict.fromkeys(forms))
+
+
+def _split(between: regex.Pattern[str], text: str, word: str) -> list[str]:
+    edges = [edge for sign in between.finditer(text) if sign[0] not in word for edge in sign.span()]
+    parts = (text[start:end] for start, end in zip([0, *edges[1::2]], [*edges[::2], None], strict=True))
+    return list(filter(tidy, parts))
 
 
 @lru_cache(maxsize=4096)

@@ -233,7 +233,8 @@ def _cells(read: _ReadBlock, group: str, path: Path) -> Iterator[tuple[tuple[str
             ) is not None:
                 found = replace(found, suggestion=(cell.text, confidence))
             elif not is_blank(cell.text):
-                found = replace(found, forms=_checked(forms_in(str(cell.value)), "answer", cell, block, path))
+                forms = forms_in(str(cell.value), "" if word_is_form else word)
+                found = replace(found, forms=_checked(forms, "answer", cell, block, path))
             cells.append((levels, found))
         given = [cell.forms[0] for _, cell in cells if cell.forms]
         if word_is_form:
