@@ -34,6 +34,7 @@ def test_a_teacher_is_told_of_the_suggestion_and_can_overrule_it(tmp_path):
     assert [note.id for note in lesson.notes] == ["spelling.signs_are_letters"]
     lesson, asked = questions(tmp_path, LENGTH, "gap", letters="none")
     assert ({question.frame[-1] for question in asked}, lesson.notes) == ({":"}, ())
+    assert {"nusa", "nusa:"} <= {text for question in moodle_questions(lesson) for text in question.patterns}
 
 
 def test_a_course_keeps_its_letters(tmp_path):

@@ -18,6 +18,7 @@ MARKED_UP = [
     "[quote=Ana][b]Che ru[/b] [url=http://example.org]he'i[/url] ohoha mercado-pe[/quote]",
     "RT @ana: Che ru he'i ohoha mercado-pe (EJEMPLO.es/nota) <https://example.org>",
     "Che ru www.ñandutí.example he'i 192.0.2.7:80/a ohoha ana@example.org mercado-pe bit.ly/3xY",
+    "IMG-20240312-WA0001.jpg (archivo adjunto) Che ru he'i [Risas] ohoha mercado-pe",
     "\u200e<Multimedia omitido> Che ru he'i ohoha mercado-pe <Se editó este mensaje.> [deleted]",
 ]
 

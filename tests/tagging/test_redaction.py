@@ -11,6 +11,7 @@ WEB = [
     *(
         "HTTPS://Example.org/Ana",
         "Example.Com",
+        "Ejemplo.Es",
         "EJEMPLO.GOB.MX/ana",
         "ana.blog",
         "ñandutí.com.py",
@@ -80,6 +81,7 @@ def test_what_stands_around_it_is_kept(text, expected):
         "1864-1870 ha 2019, 2020 2021 2022 (1932 - 1935)",
         "Gs. 1.500.000, 1.200.150.250, 7 353 038, 150.000-200.000, $ 1234567, 1500000 ha 2345678 guaraníes",
         "12/03/2024, 2024-03-12, 01.02.2024 10:30:15, 05-11-98, 3.1415926, 0.0001234, Ley 5282/2014",
+        "01/03/2024-05/03/2024, 08.00-12.30, 07:00-12:00",
         "1 2 3 4 5 6 7 8 ha 10 20 30 40 (04-05-1931), 1 054 408 tapicha, celular 1.500.000",
         "oho.Pe mitã, S.R.L., EE.UU., p.ej. a.m. km/h <b>porã</b> <Multimedia omitido>",
     ],

@@ -32,6 +32,7 @@ from mboe.tagging.text.tokenizer import _usual, tokenize
         ("mbo'e\u00ad\nhára ou", "mbo'e\u00ad\nhára ou"),
         ("ni꞉ ta˥˩ ka²³ mi7a ᓂᐹ᙮", "ni꞉ ta˥˩ ka²³ mi7a ᓂᐹ ᙮"),
         ("ko&#x27;a&#771;ga&nbsp;ha&amp;quot; R&D;", "ko&#x27;a&#771;ga &nbsp; ha &amp;quot; R & D ;"),
+        ("ro&shy;hayhu &shy;& ha", "ro&shy;hayhu &shy; & ha"),
         ("oho.Pe mitã ejemplo.es.Upéi abc.com.py-pe", "oho . Pe mitã ejemplo.es . Upéi abc.com.py-pe"),
         ("hag~ua ñe'^e", "hag~ua ñe'^e"),
         ("\ufeffche\u00a0ru\u200b \t", "che ru"),

@@ -18,7 +18,7 @@ _OPTIONAL = regex.compile(r"(?<![^\s.!?])\(([^()]+)\)(?![\p{L}\p{N}])")
 _MOST_OPTIONAL = 3
 _OPENS_WITH_A_CAPITAL = regex.compile(r"\(\p{Lu}")
 _STACKED_MARKS = regex.compile("[\u0300-\u036f]{2,}")
-_SPACE_BEFORE_PUNCTUATION = regex.compile(r" (?=[,.;:!?])")
+_SPACE_BEFORE_PUNCTUATION = regex.compile(r" (?=[,.;:!?](?!\p{L}))")
 
 
 @dataclass(frozen=True)

@@ -151,3 +151,12 @@ def test_every_unreviewed_question_is_marked(quiz):
     _, page = quiz(rows, [*HEADER, "Predicted Target"], kinds="table", include_unreviewed=True)
     marked = ["UNREVIEWED" in text for text in page.locator(".question").all_text_contents()]
     assert marked == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("letters", "typed", "right"), [(None, "sa:", True), (None, "sa", False), ("", "sa:", True)]
+)
+def test_a_gap_takes_a_final_colon(quiz, letters, typed, right):
+    _, page = quiz([["ta roke:", "past", "ta rokesa:"]], lang=None, kinds="gap", letters=letters)
+    page.keyboard.type(f"roke{typed}\n")
+    expect(page.locator(".feedback.right" if right else ".feedback.wrong")).to_be_visible()

@@ -36,7 +36,7 @@ def moodle_questions(lesson: Lesson) -> Iterator[MoodleQuestion]:
     asked = ((s, e, q) for s in lesson.sections for e in s.exercises for q in e.questions)
     for number, (section, exercise, question) in enumerate(asked, 1):
         mark = f"[{lesson.phrases['unreviewed']}] " if question.unreviewed else ""
-        typed = [] if question.choices else _spellings([*question.fillers, *question.answers], spelling)
+        typed = [] if question.choices else _spellings([*_fillers(question), *question.answers], spelling)
         feedback = [f"{lesson.phrases['right_answer']}: {question.solution}", question.translation]
         yield MoodleQuestion(
             # Moodle sorts by name, and learners do not see it.
@@ -67,6 +67,12 @@ def _question_html(lesson: Lesson, section: Section, exercise: Exercise, questio
     return (
         f"{html}{paragraphs([lesson.instruction(kind)])}<p>{sentence}{translation}</p>{paragraphs(details)}"
     )
+
+
+def _fillers(question: Question) -> list[str]:
+    """The mark that is printed after the last gap may be typed in it too."""
+    marks = dict.fromkeys(["", "".join(question.frame[-1:])[:1].strip()])
+    return [filler + mark for mark in marks for filler in question.fillers]
 
 
 def _spellings(answers: Sequence[str], spelling: Spelling) -> list[str]:

@@ -37,19 +37,30 @@ def shown(text: str, alphabet: Alphabet = DEFAULT_ALPHABET) -> Shown:
     ends: list[int] = []
     done = 0
     for match in _escapes(invisible).finditer(text):
-        if (name := match[1]) and name[0] != "#" and f"{name};" not in html5:
-            continue
-        pieces.append(text[done : match.start()])
-        starts += range(done, match.start())
-        ends += range(done + 1, match.start() + 1)
-        done = match.end()
-        if name and (character := unescape(f"&{name};")[:1].strip() or BLANK) not in invisible:
-            pieces.append(character)
-            starts.append(match.start())
-            ends.append(done)
-    rest = range(done, len(text)), range(done + 1, len(text) + 1)
-    return (
-        Shown("".join([*pieces, text[done:]]), [*starts, *rest[0]], [*ends, *rest[1]])
-        if done
-        else Shown(text, *rest)
-    )
+        start, end = match.span()
+        if (character := _character_of(match, invisible)) is not None:
+            pieces += [text[done:start], character]
+            starts += range(done, start + len(character))
+            ends += [*range(done + 1, start + 1), *([end] if character else [])]
+            done = end
+    if not done:
+        return Shown(text, range(len(text)), range(1, len(text) + 1))
+    starts += range(done, len(text))
+    ends += range(done + 1, len(text) + 1)
+    return Shown("".join(pieces) + text[done:], starts, ends)
+
+
+def _character_of(match: re.Match[str], invisible: str) -> str | None:
+    """One character or none. None if it only looks like an entity."""
+    if not (name := match[1]):
+        return ""
+    if name[0] != "#" and f"{name};" not in html5:
+        return None
+    character = unescape(f"&{name};")[:1]
+    if not character or character.isspace():
+        return BLANK
+    if character not in invisible:
+        return character
+    text, (start, end) = match.string, match.span()
+    before, after = text[start - 1 : start], text[end : end + 1]
+    return "" if before.isalpha() and after.isalpha() else BLANK

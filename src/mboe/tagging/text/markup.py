@@ -34,8 +34,9 @@ _CHANGED = ("editó", "editado", "editada", "edited", "eliminado", "borrado", "d
 _ATTACHED = ("adjunto", "attached", "anexado")
 _NOTICE = rf"(?:[\w ]{{0,40}} )?(?:{'|'.join(_ABSENT + _CHANGED)})[\w .]{{0,20}}"
 _MEDIA = "imagen|image|imagem|foto|photo|[aá]udio|v[ií]deo|sticker|figurinha|gif|documento?|multimedia"
+_SOUNDS = "m[uú]sica?|aplausos|applause|risas|laughter|inaudible"
 _PLACEHOLDER = (
-    rf"<{_NOTICE}>|\[(?:{_NOTICE}|{_MEDIA})\]|<(?:{'|'.join(_ATTACHED)}): [^<>]{{1,300}}+>"
+    rf"<{_NOTICE}>|\[(?:{_NOTICE}|{_MEDIA}|{_SOUNDS})\]|<(?:{'|'.join(_ATTACHED)}): [^<>]{{1,300}}+>"
     rf"|\((?:archivo|file|arquivo) (?:{'|'.join(_ATTACHED)})\)"
 )
 _MARKUP = (

@@ -14,7 +14,7 @@ _DATE = (
     rf"|{_YEAR}(?P<between>[./-]){_DAY}(?P=between){_DAY}"
     rf"|{_DAY} (?:0?\d|1[0-2]) {_YEAR}(?! \d)"
 )
-_TIME = r"\d\d?:\d\d(?::\d\d)?"
+_TIME = rf"\d\d?:\d\d(?::\d\d)?|\d\d?\.[03]0 ?{_DASH} ?\d\d?\.[03]0"
 _BETWEEN_GROUPS = rf"\) ?+{_DASH}?+ ?+| ?+\(\+?|\h?+{_DASH}\h?+|[./]|(?<![1-9]0?0?\.000)\h{{1,2}}+"
 _NUMBER = rf"(?:\(?\+ ?)?\(?\d++(?:(?:{_BETWEEN_GROUPS})(?!{_TIME})\d++)*+"
 _AMOUNT = r"[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d?(?:\h\d{3})+|[1-9]\d{0,5}000|[1-9]\d\d(?:\h\d{3})?\h000|\d+\.\d+"
@@ -33,7 +33,9 @@ _FEWEST_DIGITS, _FEWEST_AFTER_A_CUE, _FEWEST_WITH_A_COUNTRY = 7, 6, 10
 
 @cache
 def _numbers() -> regex.Pattern[str]:
-    return regex.compile(rf"\(?(?:{_DATE}|{_TIME})(?![./-]?\d)(*SKIP)(*FAIL)|{_NUMBER}")
+    return regex.compile(
+        rf"\(?(?:(?:{_DATE})(?:{_DASH}(?:{_DATE}))?|{_TIME})(?![./-]?\d)(*SKIP)(*FAIL)|{_NUMBER}"
+    )
 
 
 def find_telephones(text: str) -> Iterator[tuple[int, int]]:

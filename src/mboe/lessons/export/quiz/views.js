@@ -70,7 +70,12 @@ function filling(question) {
   });
   const between = (fill) => question.frame.reduce((parts, text, at) => parts.concat(fill(fields[at - 1]), text));
   const parts = question.frame.slice(1).reduce((all, text, at) => all.concat(fields[at], text), [question.frame[0]]);
-  const read = () => (fields.some((field) => field.value.trim()) ? between((field) => field.value.trim()) : "");
+  // The mark that is printed after a gap may be typed in it too.
+  const filled = (field) => {
+    const typed = field.value.trim();
+    return typed.slice(-1) === question.frame[fields.indexOf(field) + 1][0] ? typed.slice(0, -1) : typed;
+  };
+  const read = () => (fields.some((field) => field.value.trim()) ? between(filled) : "");
   return [sentence("p", "frame", ...parts), read];
 }
 
