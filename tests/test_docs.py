@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from lessons.samples import GUARANI, table
 from tagging.samples import SAMPLE
+from tagging.transcript_samples import SPEECH, eaf
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -37,6 +38,9 @@ def samples(tmp_path_factory):
     (folder / "folder").mkdir()
     for name in ("interviews.txt", "more.txt", "tweets.txt", "texts.txt", "story.txt", "folder/a.txt"):
         (folder / name).write_text(TEXT, encoding="utf-8")
+    (folder / "recordings").mkdir()
+    for name in ("interview.eaf", "recordings/a.eaf"):
+        (folder / name).write_text(eaf(("tx@Ana", {}, SPEECH)), encoding="utf-8")
     for name in ("annotated.txt", "gold.txt", "other.txt", "train.conllu", "dev.conllu"):
         mboe.write_documents(SAMPLE, folder / name)
     table(folder, [[line] for line in TEXT.splitlines()], "tweets.xlsx", ["Texto"])

@@ -60,6 +60,8 @@ def test_a_database_export_with_two_ids(write):
     record = {"_id": {"$oid": "f0"}, "id": 7, "text": "Che ru"}
     (found,) = mboe.read_documents(write("a.jsonl", json.dumps(record)))
     assert (found.id, found.fields["_id"]) == ("7", record["_id"])
+    (found,) = mboe.read_documents(write("a.csv", "_id,id,text\nf0,7,Che ru\n"))
+    assert (found.id, found.fields["_id"]) == ("7", "f0")
 
 
 def test_json_ids_are_unique_across_files(write):

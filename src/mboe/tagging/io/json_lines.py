@@ -40,8 +40,6 @@ def read(lines: Iterable[str], path: str, column: str | None = None) -> Iterator
 @lru_cache(maxsize=64)
 def _field_names(names: tuple[str, ...], column: str | None) -> list[str | None]:
     """The names of a record's text, id, tokens and labels fields; None for a missing one."""
-    # In a database's export `_id` stands beside `id`, so a plain name comes first.
-    names = tuple(sorted(names, key=lambda name: not name.isalpha()))
     found = (wanted.positions(names) for wanted in (text_column(column), *_FIELDS))
     return [names[places[0]] if places else None for places in found]
 

@@ -31,7 +31,7 @@ from mboe.tagging.io.recognition import (
     format_of,
 )
 from mboe.tagging.io.transcripts import chat, elan, flextext, subtitles, textgrid
-from mboe.tagging.io.transcripts.tiers import Transcript
+from mboe.tagging.io.transcripts.tiers import TranscriptFile
 from mboe.tagging.text.documents import Document, Origin
 
 _LINES_SAMPLED = 200
@@ -114,7 +114,7 @@ class DocumentReader:
 
     def _documents(self) -> Iterable[Document]:
         lines, name, options = self._lines, self.name, self._options
-        transcript = Transcript(name, options.tiers, self._notes, options.among_others)
+        transcript = TranscriptFile(name, options.tiers, self._notes, options.among_others)
         match self.format:
             case "elan":
                 return elan.read(lines, transcript, options.labelled)

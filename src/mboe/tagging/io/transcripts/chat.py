@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.tagging.io.transcripts.marks import spoken
-from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance
+from mboe.tagging.io.transcripts.tiers import Tier, TranscriptFile, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _BULLET = re.compile(r"[\x15•][^\x15•]{0,200}?(\d{1,15})_(\d{1,15})-?[\x15�
 _TERMINATOR = re.compile(r'\+[./"!?]+')  # such as +//. for a break, and +..? for a trailing question
 
 
-def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
+def read(lines: Iterable[str], transcript: TranscriptFile) -> Iterator[Document]:
     import pylangacq
 
     text, numbers = _unfolded(transcript.whole_text(lines), transcript.path)

@@ -10,7 +10,7 @@ from mboe.core.messages import Message
 from mboe.tagging.io.transcripts import xml_tree
 from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, LabelTiers, annotations_in, pieces_by_parent
 from mboe.tagging.io.transcripts.speech_tiers import speech_tiers, utterances_of
-from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance
+from mboe.tagging.io.transcripts.tiers import Tier, TranscriptFile, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class ElanOrigin(Origin):
     word_ids: Sequence[str] = ()  # of the words, if the file has them already
 
 
-def read(lines: Iterable[str], transcript: Transcript, labelled: bool) -> Iterator[Document]:
+def read(lines: Iterable[str], transcript: TranscriptFile, labelled: bool) -> Iterator[Document]:
     """With `labelled`, only the utterances that have labels."""
     source, path = transcript.whole_text(lines), transcript.path
     root = xml_tree.parse(source, transcript, ROOT)

@@ -19,7 +19,7 @@ from mboe.tagging.io.notes import ReadingNotes
 from mboe.tagging.io.transcripts import xml_tree
 from mboe.tagging.io.transcripts.elan import ROOT, ElanOrigin
 from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, PARTS, WORDS, added_tiers, values_of
-from mboe.tagging.io.transcripts.tiers import Transcript
+from mboe.tagging.io.transcripts.tiers import TranscriptFile
 from mboe.tagging.text.documents import Document
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _copy(documents: Sequence[Document]) -> str:
     from lxml import etree
 
     origin = _origin(documents[0])
-    root = xml_tree.parse(_SEAL.sub("", origin.source), Transcript(origin.path, (), ReadingNotes()), ROOT)
+    root = xml_tree.parse(_SEAL.sub("", origin.source), TranscriptFile(origin.path, (), ReadingNotes()), ROOT)
     numbers = [*root.xpath("//@ANNOTATION_ID"), *root.xpath(f"{_LAST_ID}/text()")]
     last = max((int(n) for text in numbers for n in re.findall(r"\d{1,15}", text)), default=0)
     ids = count(last + 1)

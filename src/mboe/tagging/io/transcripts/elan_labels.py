@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mboe.core.messages import Message
 from mboe.core.text import listed, shorten
 from mboe.tagging.io.blocks import token_document
-from mboe.tagging.io.transcripts.tiers import Transcript
+from mboe.tagging.io.transcripts.tiers import TranscriptFile
 from mboe.tagging.text.documents import Document, Origin, WordPart
 from mboe.tagging.text.labels import SHARED_TASK_LABELS, parse_label
 
@@ -131,7 +131,7 @@ class LabelTiers:
             }
         return [piece.id for piece in pieces]
 
-    def finish(self, documents: Sequence[Document], transcript: Transcript) -> None:
+    def finish(self, documents: Sequence[Document], transcript: TranscriptFile) -> None:
         if any(document.corrected for document in documents):
             _check_corrections(documents)
         else:

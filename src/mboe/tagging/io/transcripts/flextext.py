@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mboe.tagging.io.transcripts import xml_tree
 from mboe.tagging.io.transcripts.marks import brackets_hold_speech, spoken
-from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance
+from mboe.tagging.io.transcripts.tiers import Tier, TranscriptFile, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _BASELINE = "txt"
 _SPACE_INSIDE_PUNCTUATION = re.compile(r"(?<=[¿¡(\[“«]) | (?=[)\]”»:])")
 
 
-def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
+def read(lines: Iterable[str], transcript: TranscriptFile) -> Iterator[Document]:
     root = xml_tree.parse(transcript.whole_text(lines), transcript, "document")
     tiers = {_BASELINE: Tier(_BASELINE)}
     order: dict[str, int] = {}

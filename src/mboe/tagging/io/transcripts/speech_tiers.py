@@ -47,7 +47,7 @@ _SAMPLED = 40  # utterances of each tier
 
 
 @dataclass
-class _Candidate:
+class _PossibleSpeech:
     tier: Tier
     rank: int  # 2 if named as speech; 0 if named for a language; else 1. Named for units, one less
     one_word: bool  # whether nearly all its annotations are one word
@@ -116,15 +116,15 @@ def speech_tiers(tiers: Sequence[Tier], path: str) -> list[Tier]:
     return [found.tier for found in kept]
 
 
-def _is_odd(candidate: _Candidate, candidates: Sequence[_Candidate]) -> bool:
+def _is_odd(candidate: _PossibleSpeech, candidates: Sequence[_PossibleSpeech]) -> bool:
     """Whether it has no participant, and is of another type than the tiers that have one."""
     types = {other.tier.type for other in candidates if other.tier.participant}
     return bool(types) and candidate.rank < 2 and candidate.tier.type not in types
 
 
-def _candidates(tier: Tier, may_be_unnamed: bool) -> list[_Candidate]:
+def _candidates(tier: Tier, may_be_unnamed: bool) -> list[_PossibleSpeech]:
     """The tier or its descendants. One under other text is an analysis of it, unless named as speech."""
-    own = _Candidate.of(tier)
+    own = _PossibleSpeech.of(tier)
     if own and (own.rank == 2 or may_be_unnamed):
         named = [found for child in tier.children if not child.joined for found in _candidates(child, False)]
         return [own] if own.rank == 2 or not named else named
@@ -132,7 +132,7 @@ def _candidates(tier: Tier, may_be_unnamed: bool) -> list[_Candidate]:
     return [found for child in tier.children for found in _candidates(child, bare)]
 
 
-def _rivals(candidate: _Candidate, candidates: Sequence[_Candidate]) -> list[_Candidate]:
+def _rivals(candidate: _PossibleSpeech, candidates: Sequence[_PossibleSpeech]) -> list[_PossibleSpeech]:
     """The other tiers that may belong to the same speaker."""
     participant = candidate.tier.participant
     return [
@@ -142,7 +142,7 @@ def _rivals(candidate: _Candidate, candidates: Sequence[_Candidate]) -> list[_Ca
     ]
 
 
-def _annotates(candidate: _Candidate, rivals: Sequence[_Candidate]) -> bool:
+def _annotates(candidate: _PossibleSpeech, rivals: Sequence[_PossibleSpeech]) -> bool:
     """Whether it is the words, the labels or a translation of another tier."""
     if candidate.one_word and candidate.lies_within([other for other in rivals if not other.one_word]):
         return True

@@ -9,7 +9,7 @@ import regex
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.tagging.io.transcripts.marks import spoken
-from mboe.tagging.io.transcripts.tiers import Transcript, Utterance
+from mboe.tagging.io.transcripts.tiers import TranscriptFile, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,9}))?"
@@ -31,7 +31,7 @@ _NO_CUES = Message(
 )
 
 
-def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
+def read(lines: Iterable[str], transcript: TranscriptFile) -> Iterator[Document]:
     text = transcript.whole_text(lines)
     cues = list(_cues(text.split("\n"), transcript.path))
     if _WORD_TIME.search(text):

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
 from mboe.tagging.io.transcripts.speech_tiers import speech_tiers, utterances_of
-from mboe.tagging.io.transcripts.tiers import Tier, Transcript, Utterance
+from mboe.tagging.io.transcripts.tiers import Tier, TranscriptFile, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 _VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])(-?\d++(?:\.\d*+)?(?:[eE][-+]?\d\d?)?)(?!\S)|!.*')
 
 
-class _Values:
+class _PraatValues:
     """The file's values in turn."""
 
     def __init__(self, text: str) -> None:
@@ -41,8 +41,8 @@ class _Values:
         return next(self._matches, None) is None
 
 
-def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
-    values, path = _Values(transcript.whole_text(lines)), transcript.path
+def read(lines: Iterable[str], transcript: TranscriptFile) -> Iterator[Document]:
+    values, path = _PraatValues(transcript.whole_text(lines)), transcript.path
     try:
         tiers, intervals = _tiers(values)
     except ValueError as error:
@@ -57,7 +57,7 @@ def read(lines: Iterable[str], transcript: Transcript) -> Iterator[Document]:
         yield utterance._replace(id=str(number)).document(text, origin, speaker, tier.name)
 
 
-def _tiers(values: _Values) -> tuple[list[Tier], list[Tier]]:
+def _tiers(values: _PraatValues) -> tuple[list[Tier], list[Tier]]:
     """All the tiers, and those of intervals rather than points."""
     _, kind, _, _ = values.string(), values.string(), values.time(), values.time()
     tiers, intervals = [], []

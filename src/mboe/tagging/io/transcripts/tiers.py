@@ -46,7 +46,7 @@ class Tier:
 
 
 @dataclass
-class Transcript:
+class TranscriptFile:
     """A file that is being read, and what the user asked of it."""
 
     path: str

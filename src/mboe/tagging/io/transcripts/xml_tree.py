@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
-from mboe.tagging.io.transcripts.tiers import Transcript
+from mboe.tagging.io.transcripts.tiers import TranscriptFile
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 MAX_NODES = 2_500_000  # tags and attributes; about 600 MB
 
 
-def parse(text: str, transcript: Transcript, root_tag: str) -> "Element":
+def parse(text: str, transcript: TranscriptFile, root_tag: str) -> "Element":
     from lxml import etree
 
     if text.count("<") + text.count("=") > MAX_NODES:
