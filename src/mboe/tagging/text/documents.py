@@ -214,14 +214,28 @@ class Document:
     @property
     def spans(self) -> list[Phrase]:
         """Named entities, code changes and loans."""
-        return [phrase for phrase in self.phrases() if phrase.kind]
+        return self.phrases_of(labelling.spans(self.labels))
 
     def phrases(self) -> Iterator[Phrase]:
         """The spans, and the runs of one language between them."""
-        offsets = self.offsets()
-        for first, after, language, kind in labelling.stretches(self.labels):
-            start, end = offsets[first][0], offsets[after - 1][1]
-            yield Phrase(self.text[start:end], start, end, language, kind)
+        return iter(self.phrases_of(list(labelling.stretches(self.labels))))
+
+    def phrases_of(
+        self, runs: Sequence[labelling.Span], offsets: Sequence[tuple[int, int]] = ()
+    ) -> list[Phrase]:
+        """Give the `offsets` if you have them already."""
+        if runs and not offsets:
+            offsets = self.offsets()
+        return [
+            Phrase(
+                self.text[(start := offsets[first][0]) : (end := offsets[after - 1][1])],
+                start,
+                end,
+                language,
+                kind,
+            )
+            for first, after, language, kind in runs
+        ]
 
 
 _AFTER_WORDS = attrgetter(*Document.__match_args__[2:])
