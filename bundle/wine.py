@@ -31,7 +31,8 @@ class Computer:
     def __init__(self, folder: Path) -> None:
         self._opened = folder / "opened.txt"
         self._opened.touch()
-        (home := folder / "home").mkdir()
+        home = folder / "home"
+        (home / "Documents").mkdir(parents=True)
         self._environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(home),
@@ -43,30 +44,40 @@ class Computer:
             "PYTHONHOME": r"C:\another Python",  # which the bundle must ignore
         }
         self.drive = folder / "prefix" / "drive_c"
-        self.run("winecfg", "/v", "win10")
+        self.start("winecfg", "/v", "win10")
         random_bytes = self.drive / "windows" / "system32" / "bcryptprimitives.dll"
         subprocess.run(
             [_COMPILER, "-shared", "-o", random_bytes, ROOT / "bundle" / "process_prng.c"], check=True
         )
         (browser := folder / "browser").write_text(f'#!/bin/sh\necho "$1" >> "{self._opened}"\n')
         browser.chmod(0o755)
-        self.run("reg", "add", r"HKCU\Software\Wine\WineBrowser", "/v", "Browsers", "/d", str(browser))
+        self.start("reg", "add", r"HKCU\Software\Wine\WineBrowser", "/v", "Browsers", "/d", str(browser))
 
-    def run(self, *command: str | Path, folder: Path | None = None) -> str:
-        # A file, since a program that is started in the background would keep a pipe open.
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as said:
-            status = subprocess.run(
-                ["wine", *command],
-                cwd=folder,
-                env=self._environment,
-                input=b"",
-                stdout=said,
-                stderr=said,
-                check=False,
-            ).returncode
-            said.seek(0)
-            check(status == 0, f"{command[0]} failed: {(output := said.read())}")
-            return output
+    def start(self, *command: str, folder: Path | None = None) -> None:
+        """With no pipe, which a program that goes on in the background would hold open."""
+        nothing = subprocess.DEVNULL
+        subprocess.run(
+            ["wine", *command],
+            cwd=folder,
+            env=self._environment,
+            stdin=nothing,
+            stdout=nothing,
+            stderr=nothing,
+            check=True,
+        )
+
+    def run(self, *command: str | Path, folder: Path) -> str:
+        done = subprocess.run(
+            ["wine", *command],
+            cwd=folder,
+            env=self._environment,
+            input="",
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+        check(done.returncode == 0, f"{command}: {done.stderr}")
+        return done.stdout
 
     def opened(self) -> list[str]:
         return self._opened.read_text().split()
@@ -125,7 +136,7 @@ def teach(computer: Computer, top: Path, page: Page) -> None:
     def double_click(what: str, times: int = 1) -> str:
         before = len(computer.opened())
         for _ in range(times):
-            computer.run("cmd", "/c", "mboe.cmd", folder=top)
+            computer.start("cmd", "/c", "mboe.cmd", folder=top)
         wait_for(what, lambda: len(computer.opened()) == before + times or computer.errors())
         check(not computer.errors(), "the app did not start")
         return computer.opened()[-1]
