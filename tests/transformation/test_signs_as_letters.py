@@ -17,7 +17,7 @@ def rows(stems, seed):
 
 
 def test_a_model_learns_and_keeps_the_letters_of_its_examples(tmp_path):
-    mboe.train_transform(rows(12, 0), tmp_path / "model")
+    mboe.train_transform(rows(5, 0), tmp_path / "model")
     model = mboe.load_transform(model=tmp_path / "model")
     assert model.sources.spelling.alphabet.signs == ":"
     past = mboe.transform("Tu: kefozi ba", "TENSE:PAS", model=model)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from mboe.tagging.tagger import Tagger, Tagging, Words
 from mboe.tagging.text.labels import OTHER, iso_code, well_formed
-from mboe.tagging.text.markup import needs_a_look, prose
+from mboe.tagging.text.markup import prose, unusual_words
 
 
 def predict_prose(tagger: Tagger, texts: Sequence[Words]) -> list[Tagging]:
     """As `tagger.predict`, which is not shown the markup. That gets the tagger's label for no language."""
-    unusual = set(filter(needs_a_look, set[str]().union(*texts)))
+    unusual = unusual_words(set[str]().union(*texts))
     kept = {at: prose(words) for at, words in enumerate(texts) if unusual and not unusual.isdisjoint(words)}
     results = tagger.predict(
         [list(kept[at].values()) if at in kept else words for at, words in enumerate(texts)]

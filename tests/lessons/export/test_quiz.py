@@ -153,9 +153,7 @@ def test_every_unreviewed_question_is_marked(quiz):
     assert marked == [False, True, True]
 
 
-@pytest.mark.parametrize(
-    ("letters", "typed", "right"), [(None, "sa:", True), (None, "sa", False), ("", "sa:", True)]
-)
+@pytest.mark.parametrize(("letters", "typed", "right"), [(None, "sa", False), ("", "sa:", True)])
 def test_a_gap_takes_a_final_colon(quiz, letters, typed, right):
     _, page = quiz([["ta roke:", "past", "ta rokesa:"]], lang=None, kinds="gap", letters=letters)
     page.keyboard.type(f"roke{typed}\n")

@@ -1,6 +1,7 @@
 """Handles, e-mail addresses and web addresses, and what the GUA-SPA corpus has in their place."""
 
 import ipaddress
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -39,7 +40,9 @@ _ALL_BUT_HANDLES = (
     r"|(?P<ipv6>[\da-fA-F]{4}(?::[\da-fA-F]{0,4}){2,7}(?<!:))"
     r"|(?<!/)/?u/[\w-]{3,}+)"
 )
-_MAY_HOLD_ONE = regex.compile(r"[@＠]|[.:/]\S")
+# Every address has one of these, and few words or numbers do.
+SIGN_OF_AN_ADDRESS = r"[@＠]|\.[^\W\d]|:\S|u/|\.\d+\.\d+\.\d|[wW]\d?\.\S"
+_SIGN_OF_AN_ADDRESS = re.compile(SIGN_OF_AN_ADDRESS)
 
 
 class Address(NamedTuple):
@@ -59,7 +62,7 @@ def _candidates(at_is_a_letter: bool) -> regex.Pattern[str]:
 
 
 def find_addresses(text: str, alphabet: Alphabet = DEFAULT_ALPHABET) -> Iterator[Address]:
-    if not _MAY_HOLD_ONE.search(text):
+    if not _SIGN_OF_AN_ADDRESS.search(text):
         return
     for match in _candidates("@" in alphabet.signs).finditer(text):
         start, end = match.span()

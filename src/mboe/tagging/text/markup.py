@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import filterfalse
 
 import regex
 
@@ -74,11 +75,14 @@ def without_details(markup: regex.Match[str]) -> str:
     return text
 
 
-def needs_a_look(word: str) -> bool:
-    """False if `prose` would leave alone any text of such words."""
-    if word.isalpha() or (word.isprintable() and _SIGNS.isdisjoint(word)):
-        return word in _KEYWORDS
-    return _is_markup(word) or _plain(word) != word
+def unusual_words(words: set[str]) -> set[str]:
+    """`prose` leaves alone any text that has none of these."""
+    with_signs = (
+        word
+        for word in filterfalse(str.isalpha, words)
+        if not (word.isprintable() and _SIGNS.isdisjoint(word))
+    )
+    return (words & _KEYWORDS) | {word for word in with_signs if _is_markup(word) or _plain(word) != word}
 
 
 def prose(words: Sequence[str]) -> dict[int, str]:
@@ -102,7 +106,7 @@ def prose(words: Sequence[str]) -> dict[int, str]:
 
 
 def prose_words(words: Sequence[str]) -> Sequence[str]:
-    return list(prose(words).values()) if any(map(needs_a_look, words)) else words
+    return list(prose(words).values()) if unusual_words(set(words)) else words
 
 
 def _plain(word: str) -> str:

@@ -9,7 +9,7 @@ from operator import iadd
 import regex
 
 from mboe.core.alphabet import APOSTROPHES, DEFAULT_ALPHABET, MODIFIERS, Alphabet, escaped
-from mboe.tagging.text.addresses import find_addresses
+from mboe.tagging.text.addresses import SIGN_OF_AN_ADDRESS, find_addresses
 from mboe.tagging.text.escapes import shown
 from mboe.tagging.text.markup import markup_pattern
 
@@ -30,10 +30,11 @@ _EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 _EMOJI_RUN = rf"{_EMOJI}[{_EMOJI}\p{{M}}\u200d\U000e0020-\U000e007f]*+"
 _EMOTICON = rf"(?<!\S)(?:(?:[:;]-?(?:[()]++|[DPOpv]))++|\(\?\)|\[…\]){_EDGE}"
 _ALPHA = rf"[^\W\d_{APOSTROPHES}]"
+_LIKE_AN_ABBREVIATION = r"[^a-z]\w{0,3}\.|etc\."
+_ATTACHMENT = r"\((?i:archivo|file|arquivo)$"
 # What may open markup or a quotation, whose other end is in another chunk of the text.
-_OPENING = regex.compile(
-    rf"[<\[\]]|\((?i:archivo|file|arquivo)$|(?<!{_LETTER}\p{{M}}*){_APOSTROPHE}", regex.V1
-)
+_OPENING = regex.compile(rf"[<\[\]]|{_ATTACHMENT}|(?<!{_LETTER}\p{{M}}*){_APOSTROPHE}", regex.V1)
+_APOSTROPHES = frozenset(APOSTROPHES)
 _CACHE_SIZE, _LONGEST_CACHED = 200_000, 40
 
 _Place = tuple[int, int]
@@ -49,12 +50,17 @@ class _Tokenizer(dict[str, tuple[str, ...]]):
 
     def __init__(self, alphabet: Alphabet) -> None:
         self._alphabet = alphabet
-        punctuation = "|".join(mark for mark in ",;:" if mark not in alphabet.signs)
-        stop = rf"|(?<={_ALPHA}{{5}})\." if "." not in alphabet.signs else ""  # no title has five letters
-        # A shortcut, ten times as fast, for an ordinary word and its punctuation.
-        self._ordinary = re.compile(rf"({_ALPHA}++(?:[-{APOSTROPHES}]{_ALPHA}++)*+)({punctuation}{stop})?")
+        opening, closing, last = (
+            "|".join(re.escape(mark) for mark in marks if mark not in alphabet.signs)
+            for marks in ('("“«¿¡', ')"”»', ",;:.?!")
+        )
+        # A shortcut, five times as fast, for an ordinary word and its punctuation.
+        self._ordinary = re.compile(
+            rf"(?!{_ATTACHMENT})({opening})?(?!{_LIKE_AN_ABBREVIATION})"
+            rf"({_ALPHA}++(?:[-{APOSTROPHES}]{_ALPHA}++)*+)({closing})?({last})?"
+        )
         # Without any of these, a chunk holds no address, entity, markup or quotation mark.
-        special = rf"[&@＠<\[\]{escaped(alphabet.all_invisible)}]|[.:/]\S|\((?i:ar|file)"
+        special = rf"[&<\[\]{escaped(alphabet.all_invisible)}]|{SIGN_OF_AN_ADDRESS}|{_ATTACHMENT}"
         self._unusual = re.compile(rf"{special}|(?<!{_ALPHA}){_APOSTROPHE}")
 
     @cached_property
@@ -68,8 +74,10 @@ class _Tokenizer(dict[str, tuple[str, ...]]):
         return regex.compile("|".join(patterns), regex.V1)
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        if ordinary := self._ordinary.fullmatch(chunk):
-            tokens = ordinary.groups() if ordinary[2] else (chunk,)
+        if chunk.isalpha() and _APOSTROPHES.isdisjoint(chunk):
+            tokens: tuple[str, ...] = (chunk,)
+        elif ordinary := self._ordinary.fullmatch(chunk):
+            tokens = tuple(filter(None, ordinary.groups()))
         elif not self._unusual.search(chunk):
             tokens = tuple(self._token.findall(chunk))
         elif chunk.endswith("\u00ad") or _OPENING.search(shown(chunk, self._alphabet).text):
