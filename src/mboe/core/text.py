@@ -6,13 +6,8 @@ from typing import Literal
 
 import regex
 
-from mboe.core.alphabet import APOSTROPHES as APOSTROPHES
-from mboe.core.alphabet import DEFAULT_ALPHABET
-from mboe.core.alphabet import INVISIBLE as INVISIBLE
+from mboe.core.alphabet import INVISIBLE
 from mboe.core.messages import Message
-
-WORD_LETTERS = DEFAULT_ALPHABET.letter_class
-WORD = DEFAULT_ALPHABET.word
 
 _GRAPHEME = regex.compile(r"\X")
 _WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
