@@ -67,6 +67,7 @@ def test_each_is_hidden_whole_as_one_token(secret, placeholder):
         ("ehenói 0981000111-pe 10:30 jave", "ehenói PHONE-pe 10:30 jave"),
         ("12-03-2024 0981 000 111 10:30, tel. 555 012", "12-03-2024 PHONE 10:30, tel. PHONE"),
         ("Gs. 50.000 0981 000 111", "Gs. 50.000 PHONE"),
+        ("<www.example.org> [0981000111 eliminado]", "<URL> [PHONE eliminado]"),
         ("aguyje@ana...che", "aguyje@USER...che"),
     ],
 )

@@ -116,22 +116,24 @@ def _replacements(text: str, alphabet: Alphabet) -> list[_Replacement]:
 
 def _identifying(text: str, alphabet: Alphabet) -> Iterator[_Replacement]:
     done = 0
-    for markup in (*markup_pattern().finditer(text), None):
-        start, end = markup.span() if markup else (len(text), len(text))
-        for first, after, new in _in_prose(text[done:start], alphabet):
-            yield _Replacement(done + first, done + after, new)
-        if markup and (bare := without_details(markup)) != markup[0]:
-            yield _Replacement(start, end, bare)
-        done = end
+    for markup in markup_pattern().finditer(text):
+        yield from _in_prose(text, done, markup.start(), alphabet)
+        if (bare := without_details(markup)) != markup[0]:
+            yield _Replacement(*markup.span(), bare)
+        else:
+            yield from _in_prose(text, *markup.span(), alphabet)  # <example.org> looks like a tag
+        done = markup.end()
+    yield from _in_prose(text, done, len(text), alphabet)
 
 
-def _in_prose(text: str, alphabet: Alphabet) -> Iterator[_Replacement]:
-    for address in find_addresses(text, alphabet):
-        yield _Replacement(address.start, address.end, address.placeholder)
-    for match in regex.finditer(_SPELLED_OUT, text, regex.IGNORECASE):
-        yield _Replacement(*match.span(), HANDLE_PLACEHOLDER)
-    for start, end in find_telephones(text):
-        yield _Replacement(start, end, PHONE_PLACEHOLDER)
+def _in_prose(text: str, start: int, end: int, alphabet: Alphabet) -> Iterator[_Replacement]:
+    piece = text[start:end]
+    found = (
+        *((address.start, address.end, address.placeholder) for address in find_addresses(piece, alphabet)),
+        *((*match.span(), HANDLE_PLACEHOLDER) for match in regex.finditer(f"(?i){_SPELLED_OUT}", piece)),
+        *((*place, PHONE_PLACEHOLDER) for place in find_telephones(piece)),
+    )
+    return (_Replacement(start + first, start + after, new) for first, after, new in found)
 
 
 def _first_tokens(offsets: Sequence[tuple[int, int]], hidden: Sequence[_Replacement]) -> list[int]:
