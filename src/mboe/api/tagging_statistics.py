@@ -25,7 +25,8 @@ def corpus_statistics(
     the labels that are languages; without it they are worked out from their names and tokens.
     """
     tally = Tally(by, languages)
-    is_path = isinstance(documents, str | os.PathLike)
-    for document in labelled_documents(read_documents(documents) if is_path else documents, "documents"):
+    if isinstance(documents, str | os.PathLike):
+        documents = read_documents(documents)
+    for document in labelled_documents(documents, "documents"):
         tally.add(document)
     return tally.statistics

@@ -1,7 +1,6 @@
 """A spreadsheet with a row for each token: written to be corrected, and read back however it was sorted."""
 
 import datetime
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, repeat
@@ -31,7 +30,6 @@ _OWN_NAMES = {loose(column.name) for column in (*_COLUMNS, *_OPTIONAL_COLUMNS)}
 _FIELD_PREFIX = "Field: "  # before a field that is named like one of the columns above
 _LONGEST_REPEATED = 60  # a longer value, such as a translation, is only on its text's first row
 _UNFAMILIAR = "no"
-_PROBABILITY = re.compile(r"0?\.\d+|0|1(?:\.0*)?")
 
 
 class _TokenRow(NamedTuple):
@@ -146,7 +144,7 @@ def _field_columns(table: Table, texts: Sequence[Sequence[_TokenRow]]) -> dict[s
     """Where each field stands. In other programs' sheets, a column that varies within a text is no field."""
     used = {place for column in (*_COLUMNS, *_OPTIONAL_COLUMNS) for place in column.positions(table.header)}
     return {
-        heading.removeprefix(_FIELD_PREFIX): place
+        heading.strip().removeprefix(_FIELD_PREFIX): place
         for place, heading in enumerate(table.header)
         if heading
         and place not in used
@@ -171,13 +169,22 @@ def _fields(text: Sequence[_TokenRow], columns: Mapping[str, int]) -> dict[str, 
 
 def _confidences(text: Sequence[_TokenRow]) -> list[float]:
     """Empty unless a model gave some. A person's label has a confidence of 1."""
-    given = [entry.confidence.replace(",", ".") for entry in text]
-    if not any(map(_PROBABILITY.fullmatch, given)):
+    given = [_probability(entry.confidence) for entry in text]
+    if all(value is None for value in given):
         return []
     return [
-        float(cell) if entry.label == entry.original and _PROBABILITY.fullmatch(cell) else 1.0
-        for entry, cell in zip(text, given, strict=True)
+        1.0 if value is None or entry.label != entry.original else value
+        for entry, value in zip(text, given, strict=True)
     ]
+
+
+def _probability(cell: str) -> float | None:
+    """However the spreadsheet shows it: `0.85`, `0,85` or `85%`."""
+    try:
+        value = float(cell.replace(",", ".").removesuffix("%")) / (100 if cell.endswith("%") else 1)
+    except ValueError:
+        return None
+    return value if 0 <= value <= 1 else None
 
 
 def _parts(text: Sequence[_TokenRow], origin: Origin) -> Iterator[tuple[int, list[WordPart]]]:

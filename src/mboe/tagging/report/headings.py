@@ -78,7 +78,7 @@ def class_meaning(statistics: CorpusStatistics, name: str) -> str:
 
 def list_titles(statistics: CorpusStatistics) -> dict[tuple[str, str | None], str]:
     """The title of each of the lists in `phrases`, in the order to show them."""
-    usual = {}
+    usual: dict[tuple[str, str | None], str] = {}
     for name, kind in statistics.phrases:
         if kind:
             usual[name, kind] = _KIND_TITLES.get(kind.lower(), "")
