@@ -9,7 +9,7 @@ from mboe.api.tagging import read_documents, tag_texts
 from mboe.api.transformation import ModelChoice, check_output, load_transform
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
-from mboe.core.languages import Language, find_language, spelling_of
+from mboe.core.languages import Language, find_language, find_tagger_language, spelling_of
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
 from mboe.core.tables import Table, write_table
@@ -133,18 +133,19 @@ def pick_sentences(
     text: StrPath,
     output: StrPath | None = None,
     *,
+    lang: str = "gn",
     loans: bool = False,
     column: str | None = None,
     sheet: str | None = None,
 ) -> list[Pick]:
-    """The short sentences of a Guarani text that have no Spanish or, with `loans`, just one Spanish word.
+    """The short sentences of a text in `lang` that have no Spanish or, with `loans`, just one Spanish word.
 
     `output` is a table for `lesson` or a course. The loans in it are predictions until someone approves them.
     """
     if output is not None:
         check_output(Path(output), text)
-    tagged = tag_texts(read_documents(text, column=column, sheet=sheet))
-    picks = [pick for pick in picks_of(tagged) if bool(pick.loan) == loans]
+    tagged = tag_texts(read_documents(text, column=column, sheet=sheet), lang=lang)
+    picks = [pick for pick in picks_of(tagged, find_tagger_language(lang)) if bool(pick.loan) == loans]
     if not picks and loans:
         raise FileError(
             Path(text),
@@ -259,7 +260,8 @@ def _with_suggestions(
             suggester = Suggester(packaged).taught(
                 material.entries, material.language, None, progress, material.letters
             )
-    found = dict(zip((entry.id for entry in lacking), suggestions_for(lacking, suggester), strict=True))
+    suggestions = suggestions_for(lacking, suggester, material.language)
+    found = dict(zip((entry.id for entry in lacking), suggestions, strict=True))
     return replace(
         material, entries=[replace(e, suggestion=found.get(e.id, e.suggestion)) for e in material.entries]
     )

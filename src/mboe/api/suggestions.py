@@ -6,6 +6,7 @@ from dataclasses import replace
 from mboe.api.tagging import tag_texts
 from mboe.api.transformation import load_transform
 from mboe.core.errors import FileError
+from mboe.core.languages import Language, tagger_languages
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
 from mboe.lessons.course import Course, models
@@ -99,7 +100,7 @@ def _batches(entries: Sequence[Entry], progress: Progress) -> Iterator[Sequence[
 
 
 def _store_suggestions(course: Course, entries: Sequence[Entry], suggester: Suggester) -> None:
-    found = zip(entries, suggestions_for(entries, suggester), strict=True)
+    found = zip(entries, suggestions_for(entries, suggester, course.language), strict=True)
     course.store_suggestions((entry, new) for entry, new in found if _gives_way(entry.suggestion, new))
 
 
@@ -110,10 +111,13 @@ def _gives_way(old: Suggestion | None, new: Suggestion) -> bool:
     return not old.is_typed and bool(new.text or old.stored_explanation)
 
 
-def suggestions_for(entries: Sequence[Entry], suggester: Suggester) -> list[Suggestion]:
+def suggestions_for(
+    entries: Sequence[Entry], suggester: Suggester, language: Language | None
+) -> list[Suggestion]:
     changed = iter(suggester.suggest([entry for entry in entries if entry.change != FIND_LOAN]))
     sentences = [entry.source for entry in entries if entry.change == FIND_LOAN]
-    loans = (suggest_loan(text.tokens) for text in (tag_texts(sentences) if sentences else ()))
+    lang = language.code if language and language in tagger_languages() else None
+    loans = (suggest_loan(text.tokens) for text in (tag_texts(sentences, lang=lang) if sentences else ()))
     return [next(loans if entry.change == FIND_LOAN else changed) for entry in entries]
 
 

@@ -9,7 +9,8 @@ from mboe.cli.options import Sheet
 
 
 def sentences(
-    text: Annotated[Path, Argument(metavar="TEXT", help="A file or a folder of Guarani text.")],
+    text: Annotated[Path, Argument(metavar="TEXT", help="A file or a folder of text.")],
+    lang: Annotated[str, Option("--lang", metavar="L", help="The text's language: gn, nhi or qu.")] = "gn",
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="OUT", help="The table to write.")
     ] = None,
@@ -21,10 +22,14 @@ def sentences(
     ] = None,
     sheet: Sheet = None,
 ) -> None:
-    """Pick short sentences that suit a lesson out of real Guarani text."""
-    picks = mboe.pick_sentences(text, output, loans=loans, column=column, sheet=sheet)
+    """Pick short sentences that suit a lesson out of real text."""
+    picks = mboe.pick_sentences(text, output, lang=lang, loans=loans, column=column, sheet=sheet)
     for pick in () if output else picks:
         print("\t".join(filter(None, (pick.sentence, pick.loan))))
     say(f"Sentences picked: {len(picks):,}. The tagger judges their language, not their grammar or subject.")
     if output and loans:
-        say(f'The loans are predictions. Review them with `mboe serve "{output}" --lang gn`.')
+        from mboe.core.languages import find_tagger_language, packaged_languages
+
+        language = find_tagger_language(lang)
+        flag = f" --lang {language.code}" if language in packaged_languages() else ""
+        say(f'The loans are predictions. Review them with `mboe serve "{output}"{flag}`.')

@@ -1,6 +1,6 @@
 """Bootstrap intervals and paired tests for any metric that is a function of summed counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ RESAMPLES = 1000
 # One row of counts for each independent unit (a paradigm, a text); the metric reads their column sums.
 Counts = NDArray[np.float64]
 Metric = Callable[[NDArray[np.float64]], float]
+Metrics = Callable[[NDArray[np.float64]], Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Difference(Estimate):
     p_value: float
 
 
-def _resampled(counts: Counts, metric: Metric, seed: int) -> NDArray[np.float64]:
+def _resampled(counts: Counts, metric: Metric | Metrics, seed: int) -> NDArray[np.float64]:
     random = np.random.default_rng(seed)
     units = len(counts)
     draws = (np.bincount(random.integers(units, size=units), minlength=units) for _ in range(RESAMPLES))
@@ -37,8 +38,14 @@ def _resampled(counts: Counts, metric: Metric, seed: int) -> NDArray[np.float64]
 
 
 def estimate(counts: Counts, metric: Metric, seed: int = 0) -> Estimate:
-    low, high = np.percentile(_resampled(counts, metric, seed), [2.5, 97.5])
-    return Estimate(float(metric(counts.sum(axis=0))), float(low), float(high))
+    return estimates(counts, lambda totals: [metric(totals)], seed)[0]
+
+
+def estimates(counts: Counts, metrics: Metrics, seed: int = 0) -> list[Estimate]:
+    """Several figures from the same resamples."""
+    lows, highs = np.percentile(_resampled(counts, metrics, seed), [2.5, 97.5], axis=0)
+    figures = zip(metrics(counts.sum(axis=0)), lows, highs, strict=True)
+    return [Estimate(float(value), float(low), float(high)) for value, low, high in figures]
 
 
 def paired_difference(first: Counts, second: Counts, metric: Metric, seed: int = 0) -> Difference:

@@ -125,7 +125,6 @@ _PHRASES = (
     Message("app.text", "Text in Guarani or Jopara"),
     Message("app.tag_button", "Tag"),
     Message("app.tag_caution", "The labels are predictions. A dotted underline marks the doubtful ones."),
-    Message("app.label_gn", "Guarani"),
     Message("app.label_es", "Spanish"),
     Message("app.label_mix", "mixed word"),
     Message("app.label_ne", "name"),

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mboe.core.catalogues import ENGLISH, SPANISH, locales
 from mboe.core.errors import MboeError
+from mboe.core.languages import tagger_languages
 from mboe.core.messages import locale_name
 from mboe.lessons.course import Course
 from mboe.lessons.phrases import change_name, tag_name
@@ -65,6 +66,7 @@ def render(
         "course": None,
         "address": address,
         "form_address": form_address,
+        "tagger_languages": tagger_languages(),
         "new_token": new_token,
         "reword": lambda message: reword(message, locale),
         "language_name": lambda language: language.shown_name.render(locale),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message
-from mboe.ml.bootstrap import Counts, Estimate, estimate
+from mboe.ml.bootstrap import Counts, Estimate, estimates
 from mboe.tagging.report.caveats import mostly_unfamiliar
 
 INDICES = ("mixed_share", "cmi", "m_index", "i_index")
@@ -137,10 +137,7 @@ class Mixing:
             # Resampling random batches of texts gives the same interval, far sooner.
             starts = np.arange(_MOST_UNITS) * len(units) // _MOST_UNITS
             units = np.add.reduceat(np.random.default_rng(0).permutation(units), starts)
-        return {
-            name: estimate(units, lambda totals, place=place: self._computed(totals)[place])
-            for place, name in enumerate(self.figure_names)
-        }
+        return dict(zip(self.figure_names, estimates(units, self._computed), strict=True))
 
     def record(self) -> dict[str, object]:
         """Its sizes, figures and intervals as one flat row. What is not known is None."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 from mboe.api.courses import create_course
 from mboe.api.tagging import tag_texts
 from mboe.core.errors import MboeError
-from mboe.core.languages import Language, find_tagger_language, packaged_languages, tagger_languages
+from mboe.core.languages import Language, find_tagger_language, packaged_languages
 from mboe.core.messages import Message
 from mboe.core.text import shorten
 from mboe.lessons.course import Course
@@ -178,7 +178,6 @@ def _page(
         text_hash=crc32(text.encode(errors="replace")),
         sentences=[(found, _tagged_words(found), suggest_loan(found.tokens).answers) for found in sentences],
         language=language,
-        languages=tagger_languages(),
         **_wording(language),
         shares=Counter(token.language for token in familiar if _is_word(token)),
         is_other_language=bool(mostly_unfamiliar(len(tokens) - len(familiar), len(tokens))),
