@@ -199,6 +199,7 @@ COSTLY = {
         lambda: ods_ending_in(FAR_ROWS, FAR_COLUMNS, ODS_CELL % b"x", b"</table:table-row>"),
         "2 rows of 4",
     ),
+    "off-the-grid.ods": (lambda: ods_ending_in(*[FAR_ROWS] * 2000, ods_block(1, 1)), "over the limit"),
     "far.xls": (lambda: (Path(__file__).parent / "workbooks" / "far.xls").read_bytes(), "2 rows of 4"),
     "repeats.ods": (lambda: ods_ending_in(ods_block(1_000_000, 16_000)), "over the limit of 3,000,000 cells"),
     "long-repeats.ods": (lambda: ods_ending_in(ods_block(100_000, 3, b"x" * 50_000)), "over the limit"),

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Collection, Sequence
 from copy import copy
+from typing import Any
 from xml.sax.saxutils import escape
 
 from openpyxl import Workbook, load_workbook
@@ -91,7 +92,7 @@ def _apply(edit: CellEdit, sheet: Worksheet, palette: Collection[str]) -> None:
 def _show_plainly(cell: XlsxCell) -> None:
     """New text must not be struck out, or gain an apostrophe, by the format that the cell had."""
     if cell.font.strike:
-        font = copy(cell.font)
+        font: Any = copy(cell.font)
         font.strike = False
         cell.font = font
     if cell.quotePrefix:

@@ -1,5 +1,6 @@
 """The visible sheets of an XLSX, XLS or ODS file, with each cell as its writer sees it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from mboe.core.archives import open_archive
@@ -13,6 +14,7 @@ def workbook_sheets(data: bytes, path: Path) -> dict[str, SparseSheet]:
     """Those that hold something, by name."""
     from mboe.core.tables.workbooks import ods, xls, xlsx, xml_parts
 
+    sheets: Iterable[SparseSheet]
     try:
         if not data.startswith(b"PK"):
             sheets = xls.sheets(data)
@@ -20,7 +22,10 @@ def workbook_sheets(data: bytes, path: Path) -> dict[str, SparseSheet]:
             archive = open_archive(data, path)
             xml_parts.check_tag_count(archive)
             sheets = ods.sheets(archive) if ods.CONTENT in archive.namelist() else xlsx.sheets(archive)
-        return {sheet.name: sheet for sheet in sheets if sheet.cells}
+        filled = {sheet.name: sheet for sheet in sheets if sheet.cells}
+        if any(sheet.runs_off_the_grid for sheet in filled.values()):
+            raise OverLimitError
+        return filled
     except OverLimitError:
         raise too_large(path) from None
     except (FileError, MemoryError):

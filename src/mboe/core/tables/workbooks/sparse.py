@@ -10,6 +10,7 @@ from mboe.core.tables.table import Cell, Row, cell_address
 from mboe.core.tables.unclear import Unclear
 
 FAR_COLUMNS = 50  # a cell beyond this many empty columns is no part of the table's layout
+_GRID_ROWS, _GRID_COLUMNS = 1 << 20, 1 << 14
 
 
 class Merge(NamedTuple):
@@ -26,6 +27,11 @@ class SparseSheet:
     name: str
     cells: dict[int, dict[int, Cell]] = field(default_factory=dict)  # by row, then by column, from 0
     merges: list[Merge] = field(default_factory=list)
+
+    @property
+    def runs_off_the_grid(self) -> bool:
+        """Whether a cell lies beyond the last row or column of a spreadsheet program."""
+        return max(self.cells) >= _GRID_ROWS or max(map(max, self.cells.values())) >= _GRID_COLUMNS
 
     def rows(self, *, as_laid_out: bool = False) -> Iterator[Row]:
         """Those that hold something. A cell merged down several rows belongs to each of them.
