@@ -34,18 +34,21 @@ from mboe.transformation.learners.voting.ensemble.voting import (
 )
 from mboe.transformation.text.paradigms import paradigms_of
 from mboe.transformation.text.typing_habits import habits_of, retype
-from mboe.transformation.training import Related, Setup
+from mboe.transformation.training import Related, Setup, Training
 from mboe.transformation.types import Example
 
 LANGUAGES = [find_language(code) for code in ("bzd", "gn", "yua")]
 Runs = Mapping[str, tuple[str, Mapping[str, object]]]  # by name: a member and its options
 ABLATIONS = ("icl", "random", "fixed")  # of these, only the ascending prompt is asked
+LSTMS = ("lstm", "augmented", "aligned")  # the paper's, and two that depart from it; none uses a grammar
+BLIND = ", fine-tuned without dev"
 
 
-def _runs(lstm: Mapping[str, object], sicl: Mapping[str, object], k: str, epochs: str) -> Runs:
+def _runs(lstms: Mapping[str, Mapping[str, object]], sicl: Mapping[str, object], k: str, epochs: str) -> Runs:
     one = {**sicl, "k": k, "epochs": epochs}
     return {
-        "lstm": ("lstm", lstm),
+        **{name: ("lstm", options) for name, options in lstms.items()},
+        **{name + BLIND: ("lstm", {**options, "tuning_trials": 0}) for name, options in lstms.items()},
         "combined": ("combined", {}),
         "sicl": ("sicl", sicl),
         "hosted": ("hosted", PAPER_OPTIONS["hosted"]),
@@ -55,14 +58,19 @@ def _runs(lstm: Mapping[str, object], sicl: Mapping[str, object], k: str, epochs
     }
 
 
+_MEDIUM = {**PAPER_OPTIONS["lstm"], "space": "medium", "trials": 30, "patience": 10}
+_AUGMENTED = {"augment": 2, "grammar_rows": False, "masking": 0.1, "patience": 6, "tuning_epochs": 8}
+_ALIGNED = {**_AUGMENTED, "networks": 10, "tuning_trials": 3}
+_GPU_LSTMS: dict[str, Mapping[str, object]] = {
+    "lstm": _MEDIUM,
+    "augmented": {**_MEDIUM, **_AUGMENTED, "trials": 12, "epochs": 30},
+    "aligned": {**_ALIGNED, "trials": 24},
+}
+_SMALL_SICL = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "k": "2", "epochs": "3", "learning_rate": 1e-3}
 BUDGETS = {
-    "paper": _runs(PAPER_OPTIONS["lstm"], PAPER_OPTIONS["sicl"], "20", "10"),
-    "small": _runs(
-        {"trials": 10, "networks": 10, "epochs": 10, "tuning_epochs": 5},
-        {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "k": "2", "epochs": "3", "learning_rate": 1e-3},
-        "2",
-        "3",
-    ),
+    "paper": _runs({"lstm": PAPER_OPTIONS["lstm"]}, PAPER_OPTIONS["sicl"], "20", "10"),
+    "gpu": _runs(_GPU_LSTMS, _SMALL_SICL, "2", "3"),
+    "small": _runs({"lstm": _GPU_LSTMS["aligned"]}, _SMALL_SICL, "2", "3"),
 }
 PUBLISHED = {
     "bui-1": "30.19 / 53.16 / 70.46",
@@ -83,6 +91,7 @@ class Task:
     data: Path
     language: Language
     work: Path
+    workers: int = 1
 
     def path(self, split: str) -> Path:
         return self.data / "transform" / f"{self.language.data_name}-{split}.tsv"
@@ -100,13 +109,14 @@ class Task:
         others = (Task(self.data, other, self.work) for other in LANGUAGES if other != self.language)
         setup = Setup(related=[Related(o.language, o.standard("train")) for o in others], endpoint=endpoint)
         train, resources = self.standard("train"), gather_resources(self.language)
-        job = MemberTraining(
-            member, train, resources, self.language, setup, 0, progress, options=options, work=self.work
-        )
+        if member == "lstm":
+            options = {**options, "workers": self.workers}
+        training = Training(member, train, resources, self.language, setup, 0, progress)
+        job = MemberTraining(**vars(training), dev=self.standard("dev"), options=options, work=self.work)
         return member_class(kind_of(member)).fit(job)
 
     def ballots(self, run: str, runs: Runs, endpoint: str | None, progress: Progress) -> Ballots:
-        """Each voter's answers on dev, typed as the sources are. No voter has seen a row of it."""
+        """Each voter's answers on dev, typed as the sources are. No voter has trained on a row of it."""
         train, dev, spelling = self.rows("train"), self.standard("dev"), self.language.spelling
         kept = self.work / f"ballots-{fingerprint(runs[run], train, dev)}.json"
         if not kept.exists():
@@ -135,23 +145,29 @@ def scored(dev: Sequence[Example], answers: Sequence[str], *, in_full: bool = Fa
     return f"{scores.accuracy:.2f}{rest}"
 
 
+def pooled(found: Mapping[str, Ballots], runs: Sequence[str]) -> Ballots:
+    """The voters of all these runs, or none if one of them was not run."""
+    return [ballot for run in runs for ballot in found[run]] if found.keys() >= set(runs) else []
+
+
 def figures(task: Task, found: Mapping[str, Ballots]) -> dict[tuple[str, str], str]:
     """By the label of a row, and the name of the paper's figure for it."""
     dev = task.rows("dev")
     targets = [example.target for example in dev]
     cells = {}
-    systems = {f"bui-{n}": MEMBERS[f"bui-{n}"] for n in range(1, 5)} | {"default+lstm": ("combined", "lstm")}
-    for name, members in systems.items():
-        if all(member in found for member in members):
-            ballots = [ballot for member in members for ballot in found[member]]
+    systems = {f"bui-{n}": MEMBERS[f"bui-{n}"] for n in range(1, 5)} | {name: (name,) for name in LSTMS[1:]}
+    for name, members in (systems | {"all LSTMs": LSTMS, "default+LSTMs": ("combined", *LSTMS)}).items():
+        if ballots := pooled(found, members):
             chosen = winners(ballots, best_voters(ballots, targets))
             fair = [text for text, _ in unselected_votes(ballots, targets, paradigms_of(dev))]
             cells[f"{name}, voters chosen on dev", name] = scored(dev, chosen, in_full=True)
             cells[f"{name}, voters chosen on other paradigms", ""] = scored(dev, fair)
-    for name, published in (("lstm", ""), ("sicl", "single"), ("combined", "")):
+        if ballots := pooled(found, [member + BLIND for member in members]):
+            cells[f"{name}, nothing chosen on dev", ""] = scored(dev, winners(ballots, range(len(ballots))))
+    for name in (*LSTMS, "sicl", "combined"):
         if ballots := found.get(name, []):
             best = ballots[ranked_voters(ballots, targets)[0]]
-            cells[f"{name}, best single voter on dev", published] = scored(dev, best)
+            cells[f"{name}, best single voter on dev", "single" if name == "sicl" else ""] = scored(dev, best)
     for name, label in zip(ABLATIONS, ("ICL", "SICL, random order", "SICL, fixed order"), strict=True):
         if name in found:
             cells[label, name] = scored(dev, found[name][0], in_full=True)
@@ -161,11 +177,10 @@ def figures(task: Task, found: Mapping[str, Ballots]) -> dict[tuple[str, str], s
         )
     if "lstm" in found:
         everyone = winners(found["lstm"], range(len(found["lstm"])))
-        cells["lstm, all vote, nothing chosen", ""] = scored(dev, everyone)
         for label, wanted in (("with", True), ("without", False)):
             rows = zip(everyone, targets, task.unseen("dev"), strict=True)
             right = [answer == target for answer, target, unseen in rows if unseen == wanted]
-            cells[f"  right, of rows {label} an unseen character", ""] = f"{sum(right)} of {len(right)}"
+            cells[f"lstm right, of rows {label} an unseen character", ""] = f"{sum(right)} of {len(right)}"
     return cells
 
 
@@ -180,11 +195,14 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--endpoint", help="where GPT-4 is; without it, system 1 is not run")
-    parser.add_argument("--skip", nargs="+", choices=BUDGETS["small"], default=[])
+    parser.add_argument("--skip", nargs="+", choices=BUDGETS["gpu"], default=[], metavar="RUN")
+    parser.add_argument("--workers", type=int, default=1, help="LSTMs to train at once")
     given = parser.parse_args()
     skipped = {*given.skip, *(() if given.endpoint else ("hosted",))}
-    runs = {name: run for name, run in BUDGETS[given.budget].items() if name not in skipped}
-    tasks = [Task(given.data, language, given.work) for language in LANGUAGES]
+    runs = {
+        name: run for name, run in BUDGETS[given.budget].items() if name.removesuffix(BLIND) not in skipped
+    }
+    tasks = [Task(given.data, language, given.work, given.workers) for language in LANGUAGES]
     found: list[dict[str, Ballots]] = [{} for _ in tasks]
     with progress_bar() as progress:
         for name, (member, _) in runs.items():

@@ -70,6 +70,15 @@ def test_a_model_folder_and_a_table_of_predictions_vote(tables, tmp_path, run_mb
     assert mboe.transform("Mi nazo", "TYPE:NEG", model=tmp_path / "m").text == "Mi ani nazoh"
 
 
+def test_an_unchanged_sentence_can_win_the_vote():
+    train, dev = ([*rows, *((source, "NUMBER:PL", source) for source, _, _ in rows)] for rows in (ROWS, DEV))
+    model = mboe.train_transform(train, learner="ensemble", members=["edits", "edit-tree"], dev=dev)
+    unchanged, negated = model.predict([("Mi nazo", "NUMBER:PL"), ("Mi nazo", "TYPE:NEG")])
+    assert unchanged.text == "Mi nazo"
+    assert unchanged.confidence > 0.5
+    assert negated.text != "Mi nazo"
+
+
 def test_a_member_is_never_judged_on_rows_that_it_may_have_seen(tables, tmp_path):
     train, dev, other = tables
     mboe.train_transform(dev, tmp_path / "leaky", learner="edit-tree")

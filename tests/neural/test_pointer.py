@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,17 +15,17 @@ import torch
 
 import mboe
 from mboe.transformation.io.resources import gather_resources
-from mboe.transformation.learners.voting.lstm import search
+from mboe.transformation.learners.voting.lstm import search, spaces
 from mboe.transformation.learners.voting.lstm.augmentation import (
     StemSubstitution,
     grammar_rows,
     paradigm_pairs,
 )
 from mboe.transformation.learners.voting.lstm.beam import answers
-from mboe.transformation.learners.voting.lstm.network import PointerGenerator
 from mboe.transformation.learners.voting.lstm.prefix_alignment import PrefixAlignment
 from mboe.transformation.learners.voting.lstm.settings import Hyperparameters
-from mboe.transformation.learners.voting.lstm.vocabulary import CharacterVocabulary
+from mboe.transformation.learners.voting.lstm.training import NETWORKS, validation_score
+from mboe.transformation.learners.voting.lstm.vocabulary import START, CharacterVocabulary
 from mboe.transformation.types import Example, Request
 
 EXAMPLES = toy.examples(ROWS)
@@ -43,10 +45,11 @@ def test_it_inflects_new_stems_and_copies_letters_that_it_never_saw():
     assert [found.text for found in model.predict(row[:2] for row in rows)] == [row[2] for row in rows]
 
 
-def test_chances_add_up_and_padding_changes_nothing():
+@pytest.mark.parametrize("attention", NETWORKS)
+def test_probabilities_add_up_and_padding_changes_nothing(attention):
     torch.manual_seed(0)
     vocabulary = CharacterVocabulary.of(EXAMPLES, ())
-    network = PointerGenerator(vocabulary, Hyperparameters(hidden=16, layers=2, feature_heads=2)).eval()
+    network = NETWORKS[attention](vocabulary, Hyperparameters(hidden=16, layers=2, feature_heads=2)).eval()
     short, long = Example("aß", ("TYPE:NEG",), "ß"), Example("ba" * 9, ("PERSON:2", "TYPE:NEG"), "aaaa")
     with torch.no_grad():
         alone, together = (network(vocabulary.batch(rows, CPU)).exp() for rows in ([short], [short, long]))
@@ -56,13 +59,60 @@ def test_chances_add_up_and_padding_changes_nothing():
     assert answers(network, requests, 3) == [answers(network, [request], 3)[0] for request in requests]
 
 
+@pytest.mark.parametrize("attention", NETWORKS)
+@torch.no_grad()
+def test_decoding_step_by_step_agrees_with_teacher_forcing(attention):
+    vocabulary = CharacterVocabulary.of(EXAMPLES, ())
+    network = NETWORKS[attention](vocabulary, Hyperparameters(hidden=16, layers=2)).eval()
+    batch = vocabulary.batch(EXAMPLES[:3], CPU)
+    (encoded, state), previous = network.encode(batch), torch.full((3, 1), START)
+    for expected, character in zip(network(batch).exp().unbind(1), batch.target.T, strict=True):
+        probabilities, state = network.decode(encoded, previous, state, len(batch.characters))
+        assert torch.allclose(probabilities[:, 0], expected, atol=1e-5)
+        previous = character[:, None]
+
+
+def test_the_papers_preset_learns_keeps_its_best_fine_tuning_and_is_stored(tmp_path, monkeypatch):
+    space = {"learning_rate": (0.01, 0.02), "hidden": range(24, 25), "batch_size": range(4, 5)}
+    monkeypatch.setitem(spaces.SPACES, "paper", space | {"dropout": (0, 0.01)})
+    runs, scored_runs = [], search.scored_runs
+    monkeypatch.setattr(search, "scored_runs", lambda *job: [runs.append(r) or r for r in scored_runs(*job)])
+    rows, dev = (
+        [(stem, "TYPE:NEG", f"{stem}h") for stem in map("".join, product("ab", repeat=length))]
+        for length in (4, 3)
+    )
+    options = {"trials": 1, "networks": 1, "epochs": 8, "tuning_trials": 2}
+    mboe.train_transform(rows, tmp_path / "model", learner="bui-3", dev=dev, options=options)
+    (network,) = mboe.load_transform(model=tmp_path / "model").learner.members[0].networks
+    _, (first, first_score), (second, second_score) = runs
+    assert first.chosen.learning_rate != second.chosen.learning_rate
+    assert [row.source for row in first.stage.validation] == [row[0] for row in dev]
+    assert isinstance(network, NETWORKS["additive"])
+    assert validation_score(network, first.stage.validation) == max(first_score, second_score) > 0.5
+
+
+def test_several_workers_train_the_same_networks_as_one():
+    options = {"trials": 2, "networks": 2, "epochs": 1, "tuning_epochs": 0}
+    alone, together = (train(workers=count, **options).learner.members[0] for count in (1, 2))
+    for ours, theirs in zip(alone.networks, together.networks, strict=True):
+        torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=0.01, rtol=0)
+
+
+def test_running_out_of_memory_names_the_remedy():
+    def progress(*_):
+        raise torch.OutOfMemoryError
+
+    with pytest.raises(mboe.MboeError, match="fewer workers or a smaller space"):
+        train(progress=progress)
+
+
 @given(st.text("abc", min_size=1, max_size=8), st.text("abc", max_size=8))
-def test_the_trail_holds_the_edit_distance_to_each_prefix(source, answer):
-    trail = PrefixAlignment.start(torch.tensor([[*map(ord, source), 0]]))
+def test_the_alignment_holds_the_edit_distance_to_each_prefix(source, answer):
+    alignment = PrefixAlignment.start(torch.tensor([[*map(ord, source), 0]]))
     for character in answer:
-        trail = trail.after(torch.tensor([ord(character)]))
+        alignment = alignment.after(torch.tensor([ord(character)]))
     expected = [Levenshtein.distance(source[:end], answer) for end in range(len(source) + 1)]
-    assert trail.distances[0].tolist() == expected
+    assert alignment.distances[0].tolist() == expected
 
 
 def test_an_interrupted_run_resumes_to_the_very_same_model(tmp_path):
@@ -86,18 +136,13 @@ def test_machines_share_one_study_whose_address_is_never_saved(tmp_path):
 
 
 def test_the_papers_space_covers_every_hyperparameter():
-    study, drawn = optuna.create_study(sampler=optuna.samplers.RandomSampler(0)), set()
-    for _ in range(20):
-        search.paper_space(trial := study.ask())
-        drawn |= Hyperparameters(**trial.params).model_fields_set
-    assert drawn == set(Hyperparameters.model_fields)
+    spaces.draw(trial := optuna.create_study().ask(), "paper")
+    assert Hyperparameters(**trial.params).model_fields_set == set(Hyperparameters.model_fields)
 
 
 @pytest.mark.parametrize("scheduler", ["reduceonplateau", "warmupinvsqrt"])
 def test_each_scheduler_survives_an_interruption(scheduler, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        search, "small_space", lambda trial: trial.suggest_categorical("scheduler", [scheduler])
-    )
+    monkeypatch.setitem(spaces.SPACES, "small", {"scheduler": [scheduler]})
     with pytest.raises(StoppedError):
         train(work=tmp_path, progress=stop_after(3))
     assert train(work=tmp_path).learner.save() == train().learner.save()
@@ -113,6 +158,14 @@ def test_a_new_stem_goes_into_both_sentences():
     made = [stems.substituted(example, random) for example in EXAMPLES]
     assert sum(new != old for new, old in zip(made, EXAMPLES, strict=True)) > len(EXAMPLES) / 2
     assert all(new.source.split()[-1] == new.target.split()[-1] for new in made)
+
+
+def test_a_grammar_that_may_write_no_rows_is_refused(tmp_path):
+    (tmp_path / "toy.toml").write_text(toy.GRAMMAR, encoding="utf-8")
+    with pytest.raises(mboe.MboeError, match="no use of `grammar`"):
+        mboe.train_transform(
+            ROWS, learner="lstm", grammar=tmp_path / "toy.toml", options={"grammar_rows": False}
+        )
 
 
 def test_the_grammar_writes_further_rows(tmp_path):

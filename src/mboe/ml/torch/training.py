@@ -1,7 +1,8 @@
-"""A training loop with early stopping, which carries on from its last whole epoch after an interruption."""
+"""A training loop with early stopping, which carries on from its last checkpoint after an interruption."""
 
 import json
 import math
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from mboe.core.progress import Progress
 from mboe.ml.torch.device import Weights
 
 _LARGEST_GRADIENT = 1.0
+_SECONDS_BETWEEN_SAVES = 60  # on an accelerator, where an epoch can take less time than its checkpoint
 
 # Runs one epoch: it adds to the gradients, and yields (batches done, batches in all) when they are whole.
 Epoch = Callable[[np.random.Generator], Iterator[tuple[int, int]]]
@@ -51,6 +53,7 @@ class Trainer:
     ) -> float:
         """Leave the network at the epoch that `validate` scored highest, or the last, and give its score."""
         stopping, best = self._resume() if self.checkpoint.exists() else (_StoppingState(), self._weights())
+        on_cpu, saved_at = next(self.network.parameters()).is_cpu, time.monotonic()
         while not stopping.finished:
             # Seeded by epoch, so a resumed run is the same as one that was never stopped.
             random = np.random.default_rng((self.seed, stopping.epochs))
@@ -67,7 +70,9 @@ class Trainer:
             if score > stopping.best_score:
                 stopping.best_epoch, stopping.best_score, best = stopping.epochs, score, self._weights()
             stopping.finished = stopping.epochs >= min(epochs, stopping.best_epoch + patience)
-            self._save(stopping, best)
+            if on_cpu or stopping.finished or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                self._save(stopping, best)
+                saved_at = time.monotonic()
         self.network.load_state_dict(best, strict=False)
         self.network.eval()
         return stopping.best_score
@@ -81,7 +86,7 @@ class Trainer:
 
     def _weights(self) -> Weights:
         named = self.network.named_parameters()
-        return {name: tensor.detach().cpu().clone() for name, tensor in named if tensor.requires_grad}
+        return {name: tensor.detach().clone() for name, tensor in named if tensor.requires_grad}
 
     def _save(self, stopping: _StoppingState, best: Weights) -> None:
         optimizer = self.optimizer.state_dict()

@@ -84,7 +84,7 @@ def cast(
     spelling: Spelling,
     progress: Progress,
 ) -> Ballots:
-    """The ballots of `voters`, numbered through all the members. To repeat the source is to abstain."""
+    """The ballots of `voters`, numbered through all the members."""
     found: dict[int, list[str]] = {}
     first = 0
     for member in members:
@@ -92,11 +92,7 @@ def cast(
             asked = member.ballots(requests, [voter - first for voter in own], progress)
             found.update(zip(own, asked, strict=True))
         first += len(member.voters)
-    sources = [request.source for request in requests]
-    return [
-        ["" if text == source else text for text, source in zip(texts, sources, strict=True)]
-        for texts in (map(spelling.key, found[voter]) for voter in voters)
-    ]
+    return [[spelling.key(text) for text in found[voter]] for voter in voters]
 
 
 @dataclass(frozen=True)

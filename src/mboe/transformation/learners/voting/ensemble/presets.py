@@ -14,13 +14,17 @@ MEMBERS = {
 
 PAPER_OPTIONS = {
     "lstm": {
+        "attention": "additive",
         "space": "paper",
         "trials": "100",
         "networks": "10",
         "epochs": "100",
-        "patience": "10",
+        "patience": "20",
         "tuning_epochs": "20",
+        "tuning_trials": "3",
         "augment": "0",
+        "masking": "0",
+        "beam": "1",
     },
     "sicl": {
         "model": "mistralai/Mixtral-8x7B-Instruct-v0.1",

@@ -97,7 +97,7 @@ class LearnerMember:
         """For each request, best first."""
         known = [request for request in requests if self.tags.issuperset(request.change)]
         found = dict(zip(known, self.learner.predict(known), strict=True))
-        return [[c.text for c in found.get(request, ()) if c.text != request.source] for request in requests]
+        return [[c.text for c in found.get(request, ())] for request in requests]
 
     def ballots(self, requests: Sequence[Request], voters: Sequence[int], progress: Progress) -> Ballots:
         return [[texts[0] if texts else "" for texts in self.suggestions(requests)] for _ in voters]

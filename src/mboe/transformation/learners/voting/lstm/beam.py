@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from mboe.transformation.learners.voting.lstm.network import Encoded, PointerGenerator
-from mboe.transformation.learners.voting.lstm.prefix_alignment import PrefixAlignment
+from mboe.transformation.learners.voting.lstm.network import PointerGenerator, Tensors
 from mboe.transformation.learners.voting.lstm.vocabulary import END, PAD, START, UNKNOWN, EncodedRows
 from mboe.transformation.types import Example, Request
 
@@ -31,14 +30,11 @@ def _search(network: PointerGenerator, batch: EncodedRows, beam: int) -> list[st
     rows = torch.arange(len(found), device=device)  # those still being searched
     limits = 2 * (batch.source != PAD).sum(1) + _MOST_ADDED
     # Below, the first dimension has `beam` hypotheses for each of `rows`.
-    encoded = Encoded(*(part.repeat_interleave(beam, 0) for part in network.encode(batch)))
-    alignment, state = PrefixAlignment.start(encoded.source), None
+    encoded, state = (_reordered(parts, rows.repeat_interleave(beam)) for parts in network.encode(batch))
     written = torch.full((len(rows) * beam, 1), START, device=device)
     scores = torch.tensor([0, *[-torch.inf] * (beam - 1)], device=device).repeat(len(rows))
     while len(rows):
-        probabilities, state = network.decode(
-            encoded, written[:, -1:], alignment.marks()[:, None], state, width
-        )
+        probabilities, state = network.decode(encoded, written[:, -1:], state, width)
         probabilities = probabilities[:, 0]
         ended = written[:, -1] == END
         probabilities[:, [PAD, START, UNKNOWN]] = 0
@@ -55,8 +51,11 @@ def _search(network: PointerGenerator, batch: EncodedRows, beam: int) -> list[st
         rows = rows[going]
         parents, characters, scores = (part[going].flatten() for part in (parents, characters, best))
         if not going.all():
-            encoded = Encoded(*(part[parents] for part in encoded))
+            encoded = _reordered(encoded, parents)
         written = torch.cat([written[parents], characters[:, None]], 1)
-        alignment = PrefixAlignment(*(part[parents] for part in alignment)).after(characters)
-        state = state[0][:, parents], state[1][:, parents]
+        state = _reordered(state, parents)
     return found
+
+
+def _reordered(parts: Tensors, rows: torch.Tensor) -> Tensors:
+    return tuple(part[rows] for part in parts)

@@ -17,15 +17,15 @@ from mboe.transformation.learners.voting.ensemble.member import Ballots, MemberT
 from mboe.transformation.learners.voting.lstm.beam import answers
 from mboe.transformation.learners.voting.lstm.network import PointerGenerator
 from mboe.transformation.learners.voting.lstm.rows import LanguageRows, as_read
-from mboe.transformation.learners.voting.lstm.search import best_networks
+from mboe.transformation.learners.voting.lstm.search import best_networks, fine_tuned
 from mboe.transformation.learners.voting.lstm.settings import Hyperparameters, LstmOptions
-from mboe.transformation.learners.voting.lstm.training import Pretraining, fine_tune
+from mboe.transformation.learners.voting.lstm.training import NETWORKS, TrainingStage
 from mboe.transformation.learners.voting.lstm.vocabulary import CharacterVocabulary
-from mboe.transformation.resources import packaged_resources
+from mboe.transformation.resources import Resources, packaged_resources
 from mboe.transformation.sources import Schema
 from mboe.transformation.text.casing import Casing
 from mboe.transformation.text.paradigms import assign_folds, paradigms_of, split_fold
-from mboe.transformation.types import Request
+from mboe.transformation.types import Example, Request
 
 _VALIDATION_FOLDS = 8
 _OWN = "own"
@@ -44,7 +44,12 @@ def _language(job: MemberTraining) -> str:
     return job.language.code if job.language else _OWN
 
 
-def _pretraining(job: MemberTraining, options: LstmOptions) -> Pretraining:
+def _teaching(resources: Resources, options: LstmOptions) -> Resources:
+    """The resources that may write synthetic rows."""
+    return resources if options.augment and options.grammar_rows else Resources()
+
+
+def _joint_stage(job: MemberTraining, options: LstmOptions) -> TrainingStage:
     """The same whichever of the languages is the job's own, so that they all share one search."""
     tables = [(_language(job), job.examples, job.resources)]
     for number, (language, examples) in enumerate(job.setup.related):
@@ -54,12 +59,12 @@ def _pretraining(job: MemberTraining, options: LstmOptions) -> Pretraining:
         folds = assign_folds(paradigms_of(examples), _VALIDATION_FOLDS, job.seed)
         # The last fold is never the largest. With one paradigm there is only fold 0, and none is held out.
         rest, held_out = split_fold(examples, folds, max(folds) or 1)
-        corpora.append(LanguageRows(name, rest, resources, job.seed))
+        corpora.append(LanguageRows(name, rest, _teaching(resources, options), job.seed))
         validation += corpora[-1].read(held_out)
     vocabulary = CharacterVocabulary.of(
         [*validation, *(row for corpus in corpora for row in corpus.rows)], job.tags
     )
-    return Pretraining(corpora, validation, vocabulary, options, job.work, job.seed, job.progress)
+    return TrainingStage(corpora, validation, vocabulary, options, options.epochs, job.work, job.seed)
 
 
 @dataclass(frozen=True)
@@ -82,19 +87,27 @@ class LstmMember(StaticMember):
 
     @classmethod
     def check(cls, job: MemberTraining) -> Collection[str]:
-        grammar_writes_rows = job.read_options(LstmOptions).augment and job.resources.grammar_file
+        grammar_writes_rows = _teaching(job.resources, job.read_options(LstmOptions)).grammar_file
         return ["also", "work", *(("grammar", "lexicon") if grammar_writes_rows else ())]
 
     @classmethod
     def fit(cls, job: MemberTraining) -> Self:
         options = job.read_options(LstmOptions)
-        networks = best_networks(_pretraining(job, options))
-        return cls(options, _language(job), Casing(False, ()), networks).extended(job)
+        networks = best_networks(_joint_stage(job, options), job.progress)
+        joint = cls(options, _language(job), Casing(False, ()), networks)
+        return joint._fine_tuned(job, job.dev if options.tuning_trials else ())
 
     def extended(self, job: MemberTraining) -> Self:
-        corpus = LanguageRows(self.language, job.examples, job.resources, job.seed)
-        networks = [fine_tune(n, corpus, self.options, job.work, job.progress) for n in self.networks]
+        return self._fine_tuned(job, ())
+
+    def _fine_tuned(self, job: MemberTraining, held_out: Sequence[Example]) -> Self:
+        corpus = LanguageRows(self.language, job.examples, _teaching(job.resources, self.options), job.seed)
         tags = frozenset(tag for example in job.examples for tag in example.change)
+        validation = corpus.read([example for example in held_out if tags.issuperset(example.change)])
+        options, vocabulary = self.options, self.networks[0].vocabulary
+        epochs = options.epochs if validation else options.tuning_epochs
+        stage = TrainingStage([corpus], validation, vocabulary, options, epochs, job.work, job.seed)
+        networks = fine_tuned(self.networks, stage, job.progress)
         return replace(self, casing=corpus.casing, networks=networks, tags=tags)
 
     def ballots(self, requests: Sequence[Request], voters: Sequence[int], progress: Progress) -> Ballots:
@@ -128,7 +141,7 @@ class LstmMember(StaticMember):
         networks = []
         for number, each in enumerate(stored.networks):
             with torch.device("meta"):  # takes no memory, whatever sizes the file claims
-                network = PointerGenerator(stored.vocabulary, each)
+                network = NETWORKS[stored.options.attention](stored.vocabulary, each)
             try:
                 network.load_state_dict(read_weights(saved.files[f"lstm-{number}.safetensors"]), assign=True)
             except RuntimeError as error:

@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from mboe.transformation.learners.voting.lstm.vocabulary import START
+
 _LAGS, _RUNS = 4, 5
 MARKS = _LAGS * _RUNS
 
@@ -33,18 +35,20 @@ class PrefixAlignment(NamedTuple):
         distances = (distances - positions).cummin(1).values + positions
         return type(self)(self.previous, distances, (_shifted(self.runs, 0) + 1) * match)
 
-    def marks(self) -> Tensor:
-        """For each source position, a bucket of its edit distance and match length. Attention embeds it."""
-        lags = self.distances - self.distances.amin(1, keepdim=True)
-        return lags.clamp(max=_LAGS - 1) * _RUNS + self.runs.clamp(max=_RUNS - 1)
+    def along(self, written: Tensor) -> tuple[Tensor, Self]:
+        """The marks after each of `written` (batch × steps × source length), and the last alignment.
 
-
-def marks_along(source: Tensor, target: Tensor) -> Tensor:
-    """The marks before each character of `target`: batch × target length × source length."""
-    alignments = [PrefixAlignment.start(source)]
-    for written in target.T[:-1]:
-        alignments.append(alignments[-1].after(written))
-    return torch.stack([alignment.marks() for alignment in alignments], 1)
+        A mark is a bucket of a source position's edit distance and match length. Attention embeds it.
+        """
+        # These many small steps take longer to launch on a GPU than to compute on the CPU.
+        alignment, steps = type(self)(*(part.cpu() for part in self)), []
+        for characters in written.cpu().T:
+            alignment = alignment if (characters == START).all() else alignment.after(characters)
+            steps.append((alignment.distances, alignment.runs))
+        distances, runs = (torch.stack(parts, 1).to(written.device) for parts in zip(*steps, strict=True))
+        lags = distances - distances.amin(2, keepdim=True)
+        marks = lags.clamp(max=_LAGS - 1) * _RUNS + runs.clamp(max=_RUNS - 1)
+        return marks, type(self)(*(part.to(written.device) for part in alignment))
 
 
 def initial_attention_bias() -> Tensor:

@@ -18,7 +18,6 @@ from mboe.transformation.text.casing import Casing
 from mboe.transformation.types import Example, Request
 
 _GRAMMAR_ROWS_PER_ROW, _MOST_GRAMMAR_ROWS = 8, 20_000
-_MASKED_ROWS = 0.1
 _MASK = "\ufffd"  # no sentence may contain it, so it is never in the vocabulary
 
 
@@ -43,13 +42,13 @@ class LanguageRows:
             for e in examples
         ]
 
-    def epoch(self, augment: float, random: np.random.Generator) -> list[Example]:
-        """Every real row, and `augment` synthetic ones for each. Some mask a letter, to teach copying."""
+    def epoch(self, augment: float, masking: float, random: np.random.Generator) -> list[Example]:
+        """Every real row, and `augment` synthetic ones for each. A masked letter teaches copying."""
         rows = list(self.rows)
         for _ in range(round(augment * len(rows))):
             pool = self._pools[random.integers(len(self._pools))]
             rows.append(self._stems.substituted(pool[random.integers(len(pool))], random))
-        return [_with_masked_letter(row, random) if random.random() < _MASKED_ROWS else row for row in rows]
+        return [_with_masked_letter(row, random) if random.random() < masking else row for row in rows]
 
     @cached_property
     def _stems(self) -> StemSubstitution:

@@ -1,60 +1,34 @@
-"""Random search for hyperparameters, as an Optuna study that can be resumed and shared."""
+"""Random search in joint training, as an Optuna study that machines can share, and in fine-tuning."""
 
-from typing import get_args
+from collections.abc import Iterable, Iterator, Sequence
 
 import optuna
-from optuna.trial import Trial, TrialState
+from optuna.samplers import RandomSampler
+from optuna.trial import TrialState
 from sqlalchemy.exc import SQLAlchemyError
 
 from mboe.core.errors import FileError, MboeError
 from mboe.core.messages import Message
+from mboe.core.progress import Progress
+from mboe.ml.torch.device import weight_bytes
 from mboe.transformation.learners.voting.lstm.network import PointerGenerator
-from mboe.transformation.learners.voting.lstm.settings import Hyperparameters, Scheduler
-from mboe.transformation.learners.voting.lstm.training import Pretraining
+from mboe.transformation.learners.voting.lstm.settings import Hyperparameters
+from mboe.transformation.learners.voting.lstm.spaces import ARCHITECTURE, draw
+from mboe.transformation.learners.voting.lstm.training import NetworkRun, TrainingStage
+from mboe.transformation.learners.voting.lstm.workers import scored_runs
 
 
-def paper_space(trial: Trial) -> None:
-    """Bui and von der Wense (2024), table 4."""
-    trial.suggest_int("batch_size", 2, 128, step=2)
-    trial.suggest_float("learning_rate", 1e-5, 0.01, log=True)
-    trial.suggest_float("beta1", 0.8, 0.999)
-    trial.suggest_float("beta2", 0.98, 0.999)
-    trial.suggest_float("label_smoothing", 0, 0.2)
-    scheduler = trial.suggest_categorical("scheduler", get_args(Scheduler))
-    if scheduler == "warmupinvsqrt":
-        trial.suggest_int("warmup", 0, 1000, step=10)
-    if scheduler == "reduceonplateau":
-        trial.suggest_float("factor", 0.1, 0.9)
-        trial.suggest_float("min_learning_rate", 1e-7, 0.001)
-        trial.suggest_int("learning_rate_patience", 1, 5)
-    trial.suggest_int("embedding", 16, 512, step=16)
-    trial.suggest_int("hidden", 64, 2048, step=64)
-    trial.suggest_int("layers", 1, 2)
-    trial.suggest_int("feature_heads", 1, 2)
-    trial.suggest_float("dropout", 0, 0.5)
-
-
-def small_space(trial: Trial) -> None:
-    """The corner of the paper's space where a laptop gets a useful network from every trial."""
-    trial.suggest_int("batch_size", 24, 32, step=2)
-    trial.suggest_float("learning_rate", 4e-3, 8e-3, log=True)
-    trial.suggest_float("label_smoothing", 0, 0.1)
-    trial.suggest_int("embedding", 32, 64, step=16)
-    trial.suggest_int("feature_heads", 1, 2)
-    trial.suggest_float("dropout", 0.05, 0.25)
-
-
-def _study(pretraining: Pretraining) -> optuna.Study:
+def _study(stage: TrainingStage) -> optuna.Study:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    storage = pretraining.options.storage or f"sqlite:///{pretraining.work / 'studies.sqlite'}"
+    storage = stage.options.storage or f"sqlite:///{stage.work / 'studies.sqlite'}"
     try:
-        pretraining.work.mkdir(parents=True, exist_ok=True)
+        stage.work.mkdir(parents=True, exist_ok=True)
         return optuna.create_study(
-            storage=storage, study_name=pretraining.name, direction="maximize", load_if_exists=True
+            storage=storage, study_name=stage.name, direction="maximize", load_if_exists=True
         )
     except OSError as error:
         raise FileError(
-            pretraining.work,
+            stage.work,
             Message(
                 "lstm.work_unwritable",
                 "cannot be written ({cause}). Choose another folder.",
@@ -71,30 +45,65 @@ def _study(pretraining: Pretraining) -> optuna.Study:
         ) from error
 
 
-def best_networks(pretraining: Pretraining) -> list[PointerGenerator]:
+def _sampler(stage: TrainingStage, number: int) -> RandomSampler:
+    """Seeded by trial, so that the draws are the same whichever machine makes them, and whenever."""
+    return RandomSampler((stage.seed * 100_000 + number) % 2**32)
+
+
+def best_networks(stage: TrainingStage, progress: Progress) -> list[PointerGenerator]:
     """Run the trials that the study still lacks, and give the best networks, best first."""
-    study, options = _study(pretraining), pretraining.options
+    study, options = _study(stage), stage.options
 
-    def parameters(number: int) -> Hyperparameters:
-        return Hyperparameters.model_validate(study.get_trials(deepcopy=False)[number].params)
+    def run_of(number: int) -> NetworkRun:
+        chosen = Hyperparameters.model_validate(study.get_trials(deepcopy=False)[number].params)
+        activity = Message(
+            "lstm.training", "Training LSTM {number} of {count}", number=number + 1, count=options.trials
+        )
+        return NetworkRun(stage, number, chosen, activity)
 
-    def finish(number: int) -> None:
-        study.tell(number, pretraining.train(number, parameters(number))[1], skip_if_finished=True)
+    def new_runs() -> Iterator[NetworkRun]:
+        while len(study.get_trials(deepcopy=False)) < options.trials:
+            trial = study.ask()
+            study.sampler = _sampler(stage, trial.number)
+            draw(trial, options.space)
+            yield run_of(trial.number)
 
-    def draw(trial: Trial) -> None:
-        # Seeded by trial, so that the draws are the same whichever machine makes them, and whenever.
-        study.sampler = optuna.samplers.RandomSampler((pretraining.seed * 100_000 + trial.number) % 2**32)
-        (paper_space if options.space == "paper" else small_space)(trial)
+    def finish(runs: Iterable[NetworkRun]) -> None:
+        for run, score in scored_runs(runs, options.trials, options.workers, progress):
+            study.tell(run.number, score, skip_if_finished=True)
 
-    while len(study.get_trials(deepcopy=False)) < options.trials:
-        draw(trial := study.ask())
-        finish(trial.number)
+    def trials(state: TrialState) -> list[optuna.trial.FrozenTrial]:
+        return [t for t in study.get_trials(deepcopy=False, states=[state]) if t.number < options.trials]
+
+    finish(new_runs())
     # These were interrupted, here or on another machine, or are still running there.
-    while unfinished := study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
-        finish(unfinished[0].number)
-    done = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-    best = sorted((t for t in done if t.number < options.trials), key=lambda trial: -(trial.value or 0))
+    finish(run_of(trial.number) for trial in trials(TrialState.RUNNING))
+    best = sorted(trials(TrialState.COMPLETE), key=lambda trial: -(trial.value or 0))
     # A trial that another machine ran has no checkpoint here, and is trained again from its seed.
-    return [
-        pretraining.train(trial.number, parameters(trial.number))[0] for trial in best[: options.networks]
+    return [run_of(trial.number).train(progress)[0] for trial in best[: options.networks]]
+
+
+def fine_tuned(
+    networks: Sequence[PointerGenerator], stage: TrainingStage, progress: Progress
+) -> list[PointerGenerator]:
+    """Each network after its best fine-tuning. The first trial keeps the network's own hyperparameters."""
+    if not stage.epochs:
+        return list(networks)
+    trials = stage.options.tuning_trials if stage.validation else 1
+    activity = Message("lstm.fine_tuning", "Fine-tuning an LSTM")
+    starts = [(network.chosen, weight_bytes(network.state_dict())) for network in networks]
+    # Every network has its first trial before any has its second, so asking for more trials repeats none.
+    runs = [
+        NetworkRun(stage, n, chosen if n < len(starts) else _redrawn(chosen, stage, n), activity, weights)
+        for n, (chosen, weights) in enumerate(starts * trials)
     ]
+    finished = scored_runs(runs, len(runs), stage.options.workers, progress)
+    scores = {run.number: score for run, score in finished}
+    by_network = (runs[first :: len(starts)] for first in range(len(starts)))
+    return [max(own, key=lambda run: scores[run.number]).train()[0] for own in by_network]
+
+
+def _redrawn(chosen: Hyperparameters, stage: TrainingStage, number: int) -> Hyperparameters:
+    trial = optuna.create_study(sampler=_sampler(stage, number)).ask()
+    draw(trial, stage.options.space, leaving_out=ARCHITECTURE)
+    return chosen.model_copy(update=trial.params)
