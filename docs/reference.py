@@ -30,7 +30,9 @@ A mistake in the input raises `MboeError`. An argument has the meaning of the ma
 | `StrPath`, `Paths`, `Input` | a string or a `Path`; one or several of them; a path or a binary stream |
 | `ModelChoice`, `TaggerChoice` | a loaded model, or its folder |
 | `Examples` | a table's path, or (sentence, change, answer) triples |
-| `Labelled` | the path of a labelled file or folder, or some `Document`s |
+| `Text`, `Texts` | a string, a list of tokens or a `Document`; any number of them, with gaps |
+| `LabelledTexts` | `Document`s, or [plain lists](tagging-in-python.md#scoring-and-training) |
+| `Labelled` | the path of a labelled file or folder, or `LabelledTexts` |
 | `Progress` | a function of (activity, done, total), where total may be `None` |"""
 _JOBS = {
     "Transformation": ("transform", "grammars"),
@@ -51,6 +53,7 @@ _METHODS = {
 _RETURNED = [
     "mboe.tagging.text.documents:Token",
     "mboe.tagging.text.documents:Phrase",
+    "mboe.tagging.text.documents:WordPart",
     "mboe.lessons.entries:Entry",
     "mboe.lessons.entries:Suggestion",
     "mboe.lessons.course.importing:ImportReport",
@@ -87,7 +90,8 @@ def _stub(function: ast.FunctionDef) -> str:
     # Lines break only before an argument's name.
     unbroken = re.sub(r" (?!\w+: )", "\xa0", line)
     lines = textwrap.wrap(unbroken, 100, subsequent_indent=" " * 8, break_long_words=False)
-    marks = [f"@{ast.unparse(mark).removeprefix('cached_')}" for mark in function.decorator_list]
+    decorators = (ast.unparse(mark).removeprefix("cached_") for mark in function.decorator_list)
+    marks = [f"@{name}" for name in decorators if name != "checks_arguments"]
     return "\n".join(marks + lines).replace("\xa0", " ")
 
 

@@ -73,6 +73,13 @@ def test_models_documents_and_errors_reach_a_pool(method):
     assert error.message.render("es") != error.message
 
 
+def test_a_transformation_model_can_be_pickled_too():
+    rows = [(f"a{stem}", "TYPE:NEG", f"nda{stem}i") for stem in ("guata", "karu", "japo")]
+    model = mboe.train_transform(rows, learner="edit-tree")
+    requests = [("apuka", "TYPE:NEG")]
+    assert pickle.loads(pickle.dumps(model)).predict(requests) == model.predict(requests)
+
+
 def test_a_pickled_document_keeps_everything(gold):
     (document, *_) = mboe.read_documents(gold)
     document.familiar, document.original_labels = False, ["gn"]

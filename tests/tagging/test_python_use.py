@@ -10,7 +10,7 @@ from tagging.samples import SAMPLE, content, invented_corpus, labelled
 
 import mboe
 from mboe import Document, MboeError
-from mboe.tagging.text.documents import Part
+from mboe.tagging.text.documents import WordPart
 
 TEXTS = ["Che aha al centro", "Nde ru oho Luque-pe."]
 TOKENS = [list(document.words) for document in SAMPLE]
@@ -51,7 +51,7 @@ def test_records_lead_back_to_the_rows_of_a_series():
 def test_records_of_each_unit():
     document = labelled("Ana/ne-b-per Paz/ne-i-per ovende/mix", "u1")
     document.fields = {"speaker": "A", "start": 1.5}
-    document.parts = {2: [Part("o", "gn"), Part("vende", "es")]}
+    document.parts = {2: [WordPart("o", "gn"), WordPart("vende", "es")]}
     shared = {"text_id": "u1", "speaker": "A", "text_start": 1.5}
     assert mboe.to_records(document)[2] == shared | {
         **{"position": 2, "token": "ovende", "start": 8, "end": 14, "label": "mix", "language": "mix"},
@@ -95,6 +95,11 @@ def test_training_takes_plain_lists():
     model = mboe.train_tagger(pairs, dev=content(corpus))
     assert model.dev_scores.tokens == sum(map(len, pairs))
     assert content(model.tag(corpus)) == content(mboe.train_tagger(corpus).tag(corpus))
+
+
+def test_files_may_come_from_a_generator(write):
+    folder = write("in/a.txt", TEXTS[0]).parent
+    assert mboe.tag_file(folder.glob("*.txt"), io.StringIO()).tokens == 4
 
 
 def _rows(texts):
@@ -143,7 +148,8 @@ def test_a_text_of_two_tokens_is_read_the_right_way_round(texts):
         (lambda: mboe.tag("che", lang=["gn", "es"]), "`lang` must be a string, not list"),
         (lambda: mboe.tag_file(pd.DataFrame({"text": TEXTS})), "not DataFrame"),
         (lambda: mboe.tag_file(io.StringIO("che")), "opened for bytes"),
-        (lambda: mboe.tag_file([None]), "Each item of `inputs`"),
+        (lambda: mboe.tag("che", redact="no"), "must be True or False"),
+        (lambda: mboe.tag_file(iter([None])), "Each item of `inputs`"),
         (lambda: mboe.tag_file("a.txt", io.BytesIO()), "opened for text"),
         (lambda: mboe.tag_file("a.txt", progress=True), "must be a function"),
         (lambda: mboe.read_documents(TEXTS), "`path` must be a string or a path"),

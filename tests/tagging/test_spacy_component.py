@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import Doc, Span
 
 import mboe
-from mboe.tagging.text.documents import Part
+from mboe.tagging.text.documents import WordPart
 
 _TEXT = "Ana Paz  oho Luque-pe, pero no vino"
 _LABELS = ["ne-b-per", "ne-i-per", "gn", "ne-b-loc", "other", "es-b-cc", "es-i-cc", "es-i-cc"]
@@ -25,7 +25,7 @@ def nlp():
 def _fixed_labels(monkeypatch):
     document = mboe.Document.from_text(_TEXT)
     document.labels, document.confidences = _LABELS, [0.9, 0.8, 1, 1, 1, 1, 1, 1]
-    document.parts = {3: [Part("Luque", "es"), Part("-pe", "gn")]}
+    document.parts = {3: [WordPart("Luque", "es"), WordPart("-pe", "gn")]}
     monkeypatch.setattr(mboe.TaggerModel, "tag", lambda self, texts: [document])
 
 

@@ -97,6 +97,7 @@ def load_tagger(model: TaggerChoice = None, *, lang: str | None = None) -> Tagge
     return TaggerModel.load(model)
 
 
+@checks_arguments
 def tag(text: Text, *, lang: str | None = None, model: TaggerChoice = None, redact: bool = False) -> Document:
     """Tag one text: a string, a list of tokens or a Document. For many, `tag_texts` is far faster."""
     tokens = isinstance(text, list | tuple) and all(isinstance(t, str) and " " not in t for t in text)
@@ -113,6 +114,7 @@ def tag(text: Text, *, lang: str | None = None, model: TaggerChoice = None, reda
     return next(tag_texts([text], lang=lang, model=model, redact=redact))
 
 
+@checks_arguments
 def tag_texts(
     texts: Texts, *, lang: str | None = None, model: TaggerChoice = None, redact: bool = False
 ) -> Iterator[Document]:

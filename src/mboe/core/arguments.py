@@ -3,11 +3,11 @@
 import inspect
 import io
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache, wraps
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
+from functools import wraps
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import ParamSpec, TextIO, TypeVar, Union, get_args, get_origin
+from typing import Any, ParamSpec, TextIO, TypeVar, Union, get_args, get_origin
 
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message
@@ -21,6 +21,7 @@ _A_LIST = Message("argument.list", "a list")
 _KINDS: dict[object, str] = {
     str: Message("argument.string", "a string"),
     os.PathLike: Message("argument.path", "a path"),
+    bool: Message("argument.true_or_false", "True or False"),
     int: Message("argument.whole_number", "a whole number"),
     float: Message("argument.number", "a number"),
     TextIO: Message("argument.text_stream", "a file opened for text"),
@@ -65,31 +66,31 @@ def refuse_if_used_up(value: object) -> None:
 def checks_arguments(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
     """Raise MboeError for an argument of the wrong type. What may be any Iterable is left to `function`."""
     parameters = inspect.signature(function).parameters
+    kinds = {name: _alternatives(parameter.annotation) for name, parameter in parameters.items()}
 
     @wraps(function)
-    def checked(*positional: _Parameters.args, **named: _Parameters.kwargs) -> _Result:
-        for name, value in (*zip(parameters, positional, strict=False), *named.items()):
-            if name in parameters:
-                _check(name, value, _alternatives(parameters[name].annotation))
-        return function(*positional, **named)
+    def checked(*positional: Any, **named: Any) -> _Result:  # noqa: ANN401
+        first = [_checked(name, value, kinds[name]) for name, value in zip(kinds, positional, strict=False)]
+        rest = {name: _checked(name, value, kinds[name]) for name, value in named.items() if name in kinds}
+        return function(*first, *positional[len(first) :], **named | rest)
 
     return checked
 
 
-@cache
 def _alternatives(annotation: object) -> dict[object, tuple[object, ...]]:
     """Each member of a union, and its type arguments."""
     members = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
     return {get_origin(member) or member: get_args(member) for member in members}
 
 
-def _check(name: str, value: object, kinds: Mapping[object, tuple[object, ...]], held: bool = False) -> None:
+def _checked(name: str, value: Any, kinds: Mapping[object, tuple[object, ...]], held: bool = False) -> Any:  # noqa: ANN401
+    """An array or a generator is made a list where one is wanted."""
     for kind, arguments in kinds.items():
         if _is(value, kind):
-            if kind in _LISTS and isinstance(value, Collection):
-                for item in value:
-                    _check(name, item, _alternatives(arguments[0]), held=True)
-            return
+            if kind not in _LISTS:
+                return value
+            of_items = _alternatives(arguments[0])
+            return [_checked(name, item, of_items, held=True) for item in value]
     wanted = [_KINDS.get(kind) or getattr(kind, "__name__", "") for kind in kinds if kind is not NoneType]
     problem = (
         Message("argument.wrong_item", "Each item of `{name}` must be {wanted}, not {found}.")
@@ -100,8 +101,10 @@ def _check(name: str, value: object, kinds: Mapping[object, tuple[object, ...]],
 
 
 def _is(value: object, kind: object) -> bool:
-    if kind in (Iterable, bool, inspect.Parameter.empty) or not isinstance(kind, type):
+    if kind in (Iterable, inspect.Parameter.empty) or not isinstance(kind, type):
         return True
+    if kind is bool:
+        return not isinstance(value, Sized)
     if kind is TextIO:  # notebooks and wrappers have streams of their own classes
         binary = isinstance(value, io.RawIOBase | io.BufferedIOBase)
         return hasattr(value, "writelines") and not binary

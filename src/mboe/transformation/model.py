@@ -224,6 +224,10 @@ class TransformModel:
             )
         return model
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process is sent the model's files, since a compiled grammar does not pickle."""
+        return self._restored, (ModelFiles(self.manifest, files_under(self.files(), "")),)
+
     @classmethod
     def _restored(cls, opened: ModelFiles) -> Self:
         files, outdated = opened.files, _is_outdated(opened)

@@ -162,7 +162,7 @@ class Document:
             joined = " ".join(words)
         except TypeError as error:
             raise MboeError(_NOT_LISTS) from error
-        kept = text == joined or _consists_of(text, words)
+        kept = isinstance(text, str) and text != joined and _consists_of(text, words)
         return cls(text if kept else joined, words, labels, (), id, origin)
 
     def place(self, word: int | None = None) -> str:
