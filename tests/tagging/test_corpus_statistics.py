@@ -88,6 +88,17 @@ def test_unfamiliar_texts_are_named_and_not_counted():
     assert (statistics.texts, statistics.cmi, statistics.caveats.unfamiliar_ids) == (2, 12.5, ["pt"])
 
 
+def test_a_file_mostly_in_another_language_is_left_out_whole():
+    passed = with_fields("tudo/gn bem/es", file="pt.txt")
+    corpus = [*[with_fields(TEXTS[1], file="gn.txt")] * 10, passed, *[replace(passed, familiar=False)] * 3]
+    statistics = mboe.corpus_statistics(corpus)
+    assert (statistics.texts, statistics.mixed_texts, statistics.caveats.unfamiliar_files) == (
+        10,
+        0,
+        ["pt.txt"],
+    )
+
+
 @pytest.mark.parametrize(
     ("corpus", "reason"),
     [

@@ -28,8 +28,9 @@ def describe_corpus(summary: "TaggingSummary", *, data_on_stdout: bool) -> None:
 def _print_groups(statistics: "CorpusStatistics") -> None:
     """Two tables, the shares and then the indices, so that each fits a terminal's width."""
     from mboe.tagging.report.headings import INDEX_HEADINGS, share_headings
+    from mboe.tagging.report.statistics import WHOLE_CORPUS
 
-    groups = {**statistics.groups, "(all)": statistics}
+    groups = {**statistics.groups, WHOLE_CORPUS: statistics}
     if all(group.withheld for group in groups.values()):
         return
     for size, headings in (("Words", share_headings(statistics)), ("Texts", INDEX_HEADINGS)):
@@ -39,7 +40,8 @@ def _print_groups(statistics: "CorpusStatistics") -> None:
             rows.append([shorten(name, 30), f"{group.words if size == 'Words' else group.texts:,}", *cells])
         print()
         print_columns(rows)
-    print("\nIn brackets: 95% bootstrap intervals over texts, which do not allow for wrong labels.")
+    if any(group.intervals for group in groups.values()):
+        print("\nIn brackets: 95% bootstrap intervals over texts, which do not allow for wrong labels.")
     for name, group in statistics.groups.items():
         if group.withheld:
             say(f"No figures for {shorten(name)}: {worded(group.withheld)}")

@@ -1,5 +1,6 @@
 """What a reader must know about a corpus's labels: whose they are, and which texts the model cannot judge."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -10,7 +11,12 @@ from mboe.tagging.text.documents import Document
 # Short texts cannot be judged alone, and a related language often passes. Past this share of the tokens,
 # the texts that passed are probably in another language too.
 MOSTLY_UNFAMILIAR = 1 / 3
+_FEWEST_TEXTS = 3  # unfamiliar ones, to condemn a file: any one may be a false alarm
 _MOST_NAMED = 10
+
+
+def file_of(document: Document) -> str:
+    return str(document.fields.get("file", ""))
 
 
 @dataclass
@@ -23,19 +29,25 @@ class Caveats:
     unfamiliar_texts: int = 0  # that are not in the model's languages
     unfamiliar_tokens: int = 0
     unfamiliar_ids: list[str] = field(default_factory=list)  # of the first few
+    _file_tokens: Counter[str] = field(default_factory=Counter, repr=False)
+    _file_unfamiliar_tokens: Counter[str] = field(default_factory=Counter, repr=False)
+    _file_unfamiliar_texts: Counter[str] = field(default_factory=Counter, repr=False)
 
     def add(self, document: Document) -> None:
         if not document.words:
             return
-        corrected = len(document.corrected)
+        corrected, file = len(document.corrected), file_of(document)
         self.texts += 1
         self.tokens += len(document.words)
+        self._file_tokens[file] += len(document.words)
         self.corrected_tokens += corrected
         if document.confidences:
             self.predicted_tokens += len(document.words) - corrected
         if not document.familiar:
             self.unfamiliar_texts += 1
             self.unfamiliar_tokens += len(document.words)
+            self._file_unfamiliar_texts[file] += 1
+            self._file_unfamiliar_tokens[file] += len(document.words)
             if len(self.unfamiliar_ids) < _MOST_NAMED:
                 self.unfamiliar_ids.append(document.id or str(self.texts))
 
@@ -48,6 +60,17 @@ class Caveats:
     def given_tokens(self) -> int:
         """Those whose label came with the files, from a source that they do not record."""
         return self.tokens - self.predicted_tokens - self.corrected_tokens
+
+    @property
+    def unfamiliar_files(self) -> list[str]:
+        """Among several files, those largely in other languages. No figure counts any text of them."""
+        return [
+            file
+            for file, tokens in self._file_unfamiliar_tokens.items()
+            if len(self._file_tokens) > 1
+            and self._file_unfamiliar_texts[file] >= _FEWEST_TEXTS
+            and mostly_unfamiliar(tokens, self._file_tokens[file])
+        ]
 
     def messages(self) -> list[Message]:
         """What to tell whoever had these texts tagged."""
@@ -73,7 +96,6 @@ class Caveats:
         if problem := mostly_unfamiliar(self.unfamiliar_tokens, self.tokens):
             found.append(problem)
         if self.unfamiliar_texts and self.texts > 1:
-            more = ("…",) if self.unfamiliar_texts > len(self.unfamiliar_ids) else ()
             found.append(
                 Message(
                     "report.unfamiliar_texts",
@@ -81,10 +103,22 @@ class Caveats:
                     "labels mean little, and no figure counts them.",
                     count=self.unfamiliar_texts,
                     texts=self.texts,
-                    ids=(*map(shorten, self.unfamiliar_ids), *more),
+                    ids=_first_few(self.unfamiliar_ids, self.unfamiliar_texts),
+                )
+            )
+        if files := self.unfamiliar_files:
+            found.append(
+                Message(
+                    "report.unfamiliar_files",
+                    "Much of these files is in other languages, so no figure counts any of them: {files}.",
+                    files=_first_few(files, len(files)),
                 )
             )
         return found
+
+
+def _first_few(names: list[str], count: int) -> tuple[str, ...]:
+    return (*map(shorten, names[:_MOST_NAMED]), *(["…"] if count > _MOST_NAMED else []))
 
 
 def mostly_unfamiliar(unfamiliar_tokens: float, tokens: float) -> Message | None:

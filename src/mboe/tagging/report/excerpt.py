@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from mboe.core.text import loose, shorten
+from mboe.tagging.report.caveats import file_of
 from mboe.tagging.report.groups import in_natural_order, value_text, with_year
 from mboe.tagging.report.scheme import class_of
 from mboe.tagging.report.statistics import CorpusStatistics
@@ -59,7 +60,7 @@ class Excerpt:
         labels: dict[str, int] = defaultdict(count().__next__)
         splits: dict[SplitWord, int] = defaultdict(count().__next__)
         fields: dict[tuple[str, object], int] = defaultdict(count().__next__)
-        documents, texts = self.documents, []
+        documents, texts, left_out = self.documents, [], set(statistics.caveats.unfamiliar_files)
         for document in documents:
             words = list(map(readable, document.words[:EMBEDDED_TOKENS]))
             text: dict[str, object] = {
@@ -69,7 +70,7 @@ class Excerpt:
                 ],
                 "fields": [fields[item] for item in document.fields.items()],
             }
-            if document.familiar:
+            if document.familiar and file_of(document) not in left_out:
                 pairs = zip(words, document.labels, strict=False)
                 text |= {
                     "labels": [labels[markup_class(word) or label] for word, label in pairs],
@@ -92,7 +93,7 @@ def _shown_fields(document: Document) -> dict[str, str]:
     for name, value in with_year(document.fields).items():
         is_time = name in _TIMES and isinstance(value, float) and 0 <= value < 1e7
         if text := _clock(float(str(value))) if is_time else value_text(value):
-            shown[name] = shorten(text, _LONGEST_VALUE)
+            shown[name] = file_of(document) if name == "file" else shorten(text, _LONGEST_VALUE)
     return shown
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mboe.ml.bootstrap import Counts
-from mboe.tagging.report.caveats import Caveats
+from mboe.tagging.report.caveats import Caveats, file_of
 from mboe.tagging.report.groups import Grouping
 from mboe.tagging.report.mixing import Count, Mixing
 from mboe.tagging.report.scheme import ClassTokens, class_of, find_roles
@@ -47,9 +47,10 @@ class Tally:
         self._caveats = Caveats()
         self._word_numbers: dict[str, int] = defaultdict(count().__next__)
         self._label_numbers: dict[str, int] = defaultdict(count().__next__)
-        self._words, self._labels = array("I"), array("I")  # of the familiar texts, end to end
-        self._lengths, self._familiar = array("I"), array("B")  # of each text
-        self._split_words: Counter[SplitWord] = Counter()
+        self._file_numbers: dict[str, int] = defaultdict(count().__next__)
+        self._words, self._labels = array("I"), array("I")  # of all the texts, end to end
+        self._lengths, self._files, self._familiar = array("I"), array("I"), array("B")  # of each text
+        self._split_words: Counter[tuple[str, SplitWord]] = Counter()  # with their files
 
     def add(self, document: Document) -> None:
         if not document.check_labelled().words:
@@ -59,10 +60,11 @@ class Tally:
             self._grouping.add(document.fields)
         self._lengths.append(len(document.words))
         self._familiar.append(document.familiar)
+        self._files.append(self._file_numbers[file := file_of(document)])
+        self._words.extend(map(self._word_numbers.__getitem__, document.words))
+        self._labels.extend(map(self._label_numbers.__getitem__, document.labels))
         if document.familiar:
-            self._words.extend(map(self._word_numbers.__getitem__, document.words))
-            self._labels.extend(map(self._label_numbers.__getitem__, document.labels))
-            self._split_words.update(word for _, word in split_words(document))
+            self._split_words.update((file, word) for _, word in split_words(document))
 
     def counting(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The same documents, each added on its way. An unknown field or label fails before their end,
@@ -77,12 +79,19 @@ class Tally:
     def statistics(self) -> CorpusStatistics:
         """Of the texts added before it is first asked for."""
         self._grouping.check()
-        lengths, familiar = np.asarray(self._lengths), np.asarray(self._familiar, dtype=bool)
+        lengths, left_out = np.asarray(self._lengths), set(self._caveats.unfamiliar_files)
+        familiar = np.array(self._familiar, dtype=bool)
+        familiar &= ~np.isin(self._files, [self._file_numbers[file] for file in left_out])
+        counted = np.repeat(familiar, lengths)
+        borrowed: Counter[SplitWord] = Counter()
+        for (file, word), times in self._split_words.items():
+            if file not in left_out:
+                borrowed[word] += times
         tokens = _TokenArrays(
             list(map(readable, self._word_numbers)),
             list(self._label_numbers),
-            np.asarray(self._words),
-            np.asarray(self._labels),
+            np.asarray(self._words)[counted],
+            np.asarray(self._labels)[counted],
             np.where(familiar, lengths, 0),
         )
         classes = tokens.by_class()
@@ -109,7 +118,7 @@ class Tally:
             switch_points=runs.switch_points(),
             run_lengths=runs.lengths(),
             phrases=tokens.phrases(roles),
-            borrowings=find_borrowings(self._split_words),
+            borrowings=find_borrowings(borrowed),
             by=self.by,
             groups={
                 name: Mixing(counts[rows], *scheme, corpus_problem=problem)
