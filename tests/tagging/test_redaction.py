@@ -14,6 +14,7 @@ WEB = [
         "Ejemplo.Es",
         "EJEMPLO.GOB.MX/ana",
         "ana.blog",
+        "localhost:8000/ana",
         "ñandutí.com.py",
         "пример.рф",
     ),
@@ -22,7 +23,14 @@ WEB = [
     "https://example.org/wiki/Ana_(Luque)",
 ]
 PEOPLE = [
-    *("o'ana.b+c@Example.ORG", "josé@ñandutí.py", "ana&#64;example.org", "ana@gmail.con", "ana@s.com"),
+    *(
+        "o'ana.b+c@Example.ORG",
+        "josé@ñandutí.py",
+        "ana&#64;example.org",
+        "ana@gmail.con",
+        "ana@s.com",
+        "ana@Gmail",
+    ),
     *("ana [at] example [dot] org", "ana arroba example punto com", "@ana-maría.lópez_9", "@mba'e", "＠ana"),
     *("@ana@social.example", "@ana:matrix.example", "u/ana_py", "@\u2068Ana Paz\u2069", "@595981000111"),
 ]

@@ -20,10 +20,11 @@ _RESERVED_ENDINGS = ("example", "test", "invalid", "local", "localhost", "onion"
 _ATTACHMENTS = ("jpg", "jpeg", "png", "gif", "webp", "mp3", "mp4", "opus", "ogg", "pdf", "vcf")
 _REST = r"(?>\([^\s()]{0,80}+\)|[^\s\p{Cc}<>\"“”«»)])+(?<=[\p{L}\p{N}\p{M}/=_#)-])"
 _PATH = rf"(?::\d{{2,5}})?(?:(?:/|\?(?=\w+=)){_REST}|/(?!\S))"
-_SCHEME = r"(?:https?|\b(?![a-z]{1,20}https?:)[a-z]{2,20})://|\bwww\d?\.|\b(?:mailto|magnet):|\bdata:(?=\w+/)"
+_SCHEME = r"\blocalhost[:/]|(?:https?|\b(?![a-z]{1,20}https?:)[a-z]{2,20})://|\bwww\d?\.|\b(?:mailto|magnet):|\bdata:(?=\w+/)"
 _LABEL = rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}{APOSTROPHES}_-]{{0,62}}(?<![{APOSTROPHES}_-])"
 _HOST = rf"(?:(?>{_LABEL})\.){{1,8}}(?=\p{{L}})(?>{_LABEL})"
 _MAILBOX = rf"\w[\w+%{APOSTROPHES}-]{{0,63}}+(?:\.[\w+%{APOSTROPHES}-]{{1,64}}+){{0,8}}"
+_BARE_SERVER = r"(?i:gmail|hotmail|outlook|yahoo|localhost)\b"
 _BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = (
     rf"(?<![\d.])(?!\d\d?(?:\.\d\d\d){{3}}(?![:/])){_BYTE}(?:\.{_BYTE}){{3}}(?!\.?\d)"  # not 1.200.150.250
@@ -35,7 +36,7 @@ _NAME = rf"\w++(?:(?:[.@{APOSTROPHES}-]|:(?=[\w-]++\.\w))\w++)*+"  # with its se
 _ALL_BUT_HANDLES = (
     rf"(?P<url>(?i:{_SCHEME}){_REST}|{_IPV4}(?:{_PATH}|:\d{{2,5}})?)"
     rf"|(?<![\p{{L}}\p{{N}}\p{{M}}][{APOSTROPHES}-]?)(?:"
-    rf"(?P<email>{_MAILBOX}{_AT}(?:{_HOST}(?:{_PATH})?|{_IPV4}))"
+    rf"(?P<email>{_MAILBOX}{_AT}(?:{_HOST}(?:{_PATH})?|{_IPV4}|{_BARE_SERVER}))"
     rf"|(?P<host>{_HOST})(?:(?P<path>{_PATH})|:\d{{2,5}})?"
     r"|(?P<ipv6>[\da-fA-F]{4}(?::[\da-fA-F]{0,4}){2,7}(?<!:))"
     r"|(?<!/)/?u/[\w-]{3,}+)"
