@@ -146,6 +146,8 @@ def test_searching_and_filtering_in_a_browser(opened):
     assert page.locator("#whole .found .part").all_inner_texts() == ["O", "vende"]
     assert page.locator("#whole dd").all_inner_texts() == ["Ana", "0:01:01.500"]
     page.keyboard.press("Escape")
+    page.fill("#query", "oho")
+    assert page.inner_text("#found") == "1 found"
 
     page.select_option("#which", "mixed")
     assert page.locator("#text-list button").all_inner_texts() == ["a1", "a2"]

@@ -274,7 +274,13 @@ selectsOf("text-filters")[0].removeAttribute("id");
 for (const id of ["filters", "text-filters"]) {
   byId(id).addEventListener("change", () => setFilters(selectsOf(id).map((select) => select.value)));
 }
-byId("search").addEventListener("input", () => search());
+let setByLink = false;
+byId("search").addEventListener("input", ({ target }) => {
+  // A link's narrow search would hide the hits of the next word typed.
+  if (setByLink && target.id === "query") [byId("among").value, byId("exact").checked] = ["", false];
+  setByLink = false;
+  search();
+});
 byId("search").addEventListener("submit", (event) => event.preventDefault());
 for (const link of document.querySelectorAll("[data-find]")) {
   link.addEventListener("click", () => {
@@ -286,6 +292,7 @@ for (const link of document.querySelectorAll("[data-find]")) {
     byId("among").value = among;
     byId("exact").checked = true;
     byId("at-switch").checked = false;
+    setByLink = true;
     setFilters([]);
     search(Number(count));
   });
