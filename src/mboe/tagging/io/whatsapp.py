@@ -54,7 +54,7 @@ def recognises(lines: Sequence[str]) -> bool:
 
 def read(lines: Iterable[str], path: str) -> Iterator[Document]:
     for number, opening, more in _messages(lines):
-        sender, body = _sent("\n".join([opening["rest"], *more])) or ("", "")
+        sender, body = _sent("\n".join(map(str.rstrip, [opening["rest"], *more]))) or ("", "")
         if text := _typed(body, with_attachment=opening[0].startswith(_MARK)):
             document = Document.from_text(text, str(number), Origin(path, number))
             # The date stays as written, since 3/2/26 does not say which number is the day.

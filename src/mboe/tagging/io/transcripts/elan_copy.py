@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from html import escape
 from itertools import count, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from mboe.tagging.io.fields import FILE, FileName
 from mboe.tagging.io.notes import ReadingNotes
 from mboe.tagging.io.transcripts import xml_tree
 from mboe.tagging.io.transcripts.elan import ROOT, ElanOrigin
-from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, PARTS, WORDS, added_tiers, values_of
+from mboe.tagging.io.transcripts.elan_labels import LABEL_TYPES, WORDS, added_tiers, values_of
 from mboe.tagging.io.transcripts.tiers import TranscriptFile
 from mboe.tagging.text.documents import Document
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # The order that the schema requires. What follows these is never added to.
 _ORDER = ("LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
 _SUBDIVISION, _ASSOCIATION = "Symbolic_Subdivision", "Symbolic_Association"
+_NODES_PER_TOKEN = 26  # the tags and attributes of its three annotations
 _LAST_ID = "HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"
 # A copy ends in its own checksum, which ELAN drops when it saves: so an untouched copy can be told.
 _SEAL = re.compile(r"<!-- mboe [0-9a-f]{64} -->\s*")
@@ -99,80 +101,86 @@ def _may_replace(path: Path) -> bool:
 
 
 def _copy(documents: Sequence[Document]) -> str:
+    """The new tiers are written as text, which takes a tenth of the memory of their tree."""
     from lxml import etree
 
     origin = _origin(documents[0])
-    root = xml_tree.parse(_SEAL.sub("", origin.source), TranscriptFile(origin.path, (), ReadingNotes()), ROOT)
-    numbers = [*root.xpath("//@ANNOTATION_ID"), *root.xpath(f"{_LAST_ID}/text()")]
-    last = max((int(n) for text in numbers for n in re.findall(r"\d{1,15}", text)), default=0)
-    ids = count(last + 1)
+    transcript = TranscriptFile(origin.path, (), ReadingNotes())
+    root = xml_tree.parse(_SEAL.sub("", origin.source), transcript, ROOT)
+    numbers = " ".join(root.xpath(f"//@ANNOTATION_ID|{_LAST_ID}/text()", smart_strings=False))
+    ids = count(max(map(int, re.findall(r"\d{1,15}", numbers)), default=0) + 1)
     by_tier = defaultdict(list)
     for document in documents:
         by_tier[_origin(document).tier].append(document)
-    referred = _references(root)
-    for speech, old in added_tiers(root).items():
-        for tier in old if speech in by_tier else ():
-            root.remove(tier)
-    for texts in by_tier.values():
-        _add_tiers(root, texts, ids)
+    _remove_old_tiers(root, by_tier, origin.path)
     _add_types(root)
+    tokens = sum(len(document.words) for document in documents)
+    if root.xpath("2 * count(//*) + count(//@*)") + tokens * _NODES_PER_TOKEN > xml_tree.MAX_NODES:
+        raise transcript.too_large()  # the copy could not be read back
+    participants = {tier.get("TIER_ID"): tier.get("PARTICIPANT", "") for tier in root.iterfind("TIER")}
+    added = [tier for name, texts in by_tier.items() for tier in _new_tiers(texts, participants[name], ids)]
     for last_id in root.iterfind(_LAST_ID):
         last_id.text = str(next(ids) - 1)
-    for name, broken in _references(root).items():
-        if broken and not referred.get(name):
+    _insert(root, root.makeelement("TIER", {"mboe": "new"}))
+    before, _, after = etree.tostring(root.getroottree(), encoding="unicode").rpartition('<TIER mboe="new"/>')
+    return _sealed(
+        "".join(['<?xml version="1.0" encoding="UTF-8"?>\n', before, "\n    ".join(added), after, "\n"])
+    )
+
+
+def _remove_old_tiers(root: "Element", by_tier: Mapping[str, Sequence[Document]], path: str) -> None:
+    """The words come back with their ids, so a person's own tiers under them stay attached."""
+    lost = set()
+    for speech, old in added_tiers(root).items():
+        for tier in old if speech in by_tier else ():
+            lost.update(tier.xpath("*/*/@ANNOTATION_ID", smart_strings=False))
+            root.remove(tier)
+    lost -= {id for texts in by_tier.values() for document in texts for id in _origin(document).word_ids}
+    for tier in root.iterfind("TIER"):
+        if not lost.isdisjoint(tier.xpath("*/*/@ANNOTATION_REF", smart_strings=False)):
             problem = Message(
                 "elan.depends_on_old_labels",
                 "has the tier “{tier}”, which depends on words or labels that would be replaced. Remove that "
                 "tier, or choose another output format.",
-                tier=shorten(name),
+                tier=shorten(tier.get("TIER_ID", "")),
             )
-            raise FileError(origin.path, problem)
-    body = etree.tostring(root.getroottree(), encoding="unicode")
-    return _sealed(f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n')
+            raise FileError(path, problem)
 
 
-def _references(root: "Element") -> dict[str, bool]:
-    """For each tier, whether it refers to an annotation that is not there."""
-    ids = set(root.xpath("//@ANNOTATION_ID", smart_strings=False))
-    return {
-        tier.get("TIER_ID", ""): not ids.issuperset(tier.xpath("*/*/@ANNOTATION_REF", smart_strings=False))
-        for tier in root.iterfind("TIER")
-    }
-
-
-def _add_tiers(root: "Element", documents: Sequence[Document], ids: Iterator[int]) -> None:
-    from lxml import etree
-
-    origin = _origin(documents[0])
-    tiers = {}
-    for type in LABEL_TYPES:
-        if type != PARTS or any(document.parts for document in documents):
-            parent = origin.parent_tier if type == WORDS else f"{WORDS}@{origin.tier}"
-            names = {"LINGUISTIC_TYPE_REF": type, "PARENT_REF": parent, "TIER_ID": f"{type}@{origin.tier}"}
-            tiers[type] = root.makeelement("TIER", {"ANNOTATOR": "mboe", **names})
-            for participant in root.xpath("TIER[@TIER_ID=$name]/@PARTICIPANT", name=origin.tier):
-                tiers[type].set("PARTICIPANT", participant)
-
-    def annotate(type: str, value: str, parent: str, id: str = "", previous: str = "") -> str:
-        links = {"ANNOTATION_ID": id or f"a{next(ids)}", "ANNOTATION_REF": parent}
-        if previous:
-            links["PREVIOUS_ANNOTATION"] = previous
-        element = etree.SubElement(etree.SubElement(tiers[type], "ANNOTATION"), "REF_ANNOTATION", links)
-        etree.SubElement(element, "ANNOTATION_VALUE").text = one_line(value)
-        return links["ANNOTATION_ID"]
-
+def _new_tiers(documents: Sequence[Document], participant: str, ids: Iterator[int]) -> Iterator[str]:
+    """Those of one speech tier."""
+    annotations: dict[str, list[str]] = {type: [] for type in LABEL_TYPES}
     for document in documents:
-        origin, word_id = _origin(document), ""
-        # The words keep their ids, so that a person's own tiers under them stay attached.
+        origin, previous = _origin(document), ""
         old_ids = iter(origin.word_ids)
         for index, word in enumerate(document.words):
-            word_id = annotate(WORDS, word, origin.annotation, next(old_ids, ""), word_id)
+            id = next(old_ids, "") or f"a{next(ids)}"
+            annotations[WORDS].append(_annotation(id, origin.annotation, word, previous))
+            previous = f' PREVIOUS_ANNOTATION="{escape(id)}"'
             for type, value in values_of(document, index).items():
                 if value:
-                    annotate(type, value, word_id)
-    for tier in tiers.values():
-        etree.indent(tier, space="    ", level=1)
-        _insert(root, tier)
+                    annotations[type].append(_annotation(f"a{next(ids)}", id, value))
+    for type, lines in annotations.items():
+        attributes = {
+            "ANNOTATOR": "mboe",
+            "LINGUISTIC_TYPE_REF": type,
+            "PARENT_REF": origin.parent_tier if type == WORDS else f"{WORDS}@{origin.tier}",
+            "PARTICIPANT": participant,
+            "TIER_ID": f"{type}@{origin.tier}",
+        }
+        written = " ".join(f'{name}="{escape(value)}"' for name, value in attributes.items() if value)
+        if lines:
+            yield f"<TIER {written}>\n{''.join(lines)}    </TIER>"
+
+
+def _annotation(id: str, parent: str, value: str, previous: str = "") -> str:
+    return f"""\
+        <ANNOTATION>
+            <REF_ANNOTATION ANNOTATION_ID="{escape(id)}" ANNOTATION_REF="{escape(parent)}"{previous}>
+                <ANNOTATION_VALUE>{escape(one_line(value), quote=False)}</ANNOTATION_VALUE>
+            </REF_ANNOTATION>
+        </ANNOTATION>
+"""
 
 
 def _add_types(root: "Element") -> None:

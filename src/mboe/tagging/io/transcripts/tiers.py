@@ -14,7 +14,7 @@ from mboe.tagging.io.notes import ReadingNotes, quoted
 from mboe.tagging.text.documents import Document, Origin
 
 MAX_TIERS = 400
-MAX_CHARACTERS, MAX_LINES = 60_000_000, 1_500_000  # of a transcript, which is held whole
+MAX_CHARACTERS, MAX_LINES = 80_000_000, 2_000_000  # of a transcript, which is held whole
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 

@@ -10,7 +10,7 @@ from mboe.tagging.io.transcripts.tiers import TranscriptFile
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-MAX_NODES = 2_500_000  # tags and attributes; about 600 MB
+MAX_NODES = 2_000_000  # tags and attributes, which take about 600 MB
 
 
 def parse(text: str, transcript: TranscriptFile, root_tag: str) -> "Element":
