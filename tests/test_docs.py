@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {
     page.name: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
 }
-SOURCES = ("src", "tests", "benchmarks", "docs")
+SOURCES = ("src", "tests", "benchmarks", "bundle", "docs")
 # After its language, a block may name the file that it is, and the text from which it replaces that file.
 BLOCK = re.compile(r"^```(\w*) ?(\S*)(?: from (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"^(\$ |import )?mboe\b", re.MULTILINE)
