@@ -113,6 +113,7 @@ def _document(text: Any, number: int, name: str, pairs: bool | None, need_tokens
         return text
     place = Message("tagging.text_of_argument", "Text {number:,} of `{name}`", number=number, name=name)
     tokens: Iterable[object] | None
+    labels: Iterable[object]
     if isinstance(text, Mapping):
         text, pairs = (text.get("tokens"), text.get("labels", text.get("tags"))), False
     if is_gap(text) or (isinstance(text, list | tuple) and not text):
@@ -130,17 +131,17 @@ def _document(text: Any, number: int, name: str, pairs: bool | None, need_tokens
         if any(len(item) != 2 for item in text) if by_token else len(text) != 2:
             raise _misshapen(name, number)
         tokens, labels = zip(*text, strict=True) if by_token else text
-    labels = [_label(label, place) for label in labels]
-    words = [""] * len(labels) if tokens is None else checked_tokens(tokens, number)
-    if len(words) != len(labels):
+    names = [_label(label, place) for label in labels]
+    words = [""] * len(names) if tokens is None else checked_tokens(tokens, number)
+    if len(words) != len(names):
         problem = Message(
             "tagging.token_and_label_counts",
             "has {tokens:,} tokens and {labels:,} labels. Give one label for each token.",
             tokens=len(words),
-            labels=len(labels),
+            labels=len(names),
         )
         raise FileError(place, problem)
-    return Document.from_words(words, labels, str(number), Origin(place, 0))
+    return Document.from_words(words, names, str(number), Origin(place, 0))
 
 
 def _label(label: object, place: str) -> str:

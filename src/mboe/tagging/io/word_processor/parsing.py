@@ -43,7 +43,7 @@ class TextStyles(dict[str, TextStyle]):
     def resolved(self, name: str | None) -> TextStyle:
         result = PLAIN
         for _ in range(self._MOST_ANCESTORS):
-            if name not in self:
+            if name is None or name not in self:
                 break
             result, name = result.over(self[name]), self[name].parent
         return result
