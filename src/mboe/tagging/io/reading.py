@@ -27,11 +27,10 @@ from mboe.tagging.io.recognition import (
     INPUT_FORMATS,
     NOT_TEXT_SUFFIXES,
     TOKEN_FORMATS,
+    TRANSCRIPT_FORMATS,
     WORD_SUFFIXES,
     format_of,
 )
-from mboe.tagging.io.transcripts import chat, elan, flextext, subtitles, textgrid
-from mboe.tagging.io.transcripts.tiers import TranscriptFile
 from mboe.tagging.text.documents import Document, Origin
 
 _LINES_SAMPLED = 200
@@ -54,7 +53,7 @@ class DocumentReader:
     """An open file or stream, whose documents are read once, on demand."""
 
     def __init__(self, given: Path | io.BufferedIOBase, options: ReadOptions, notes: ReadingNotes) -> None:
-        if options.format not in (None, *INPUT_FORMATS):
+        if options.format is not None and options.format not in INPUT_FORMATS:
             raise MboeError(
                 Message(
                     "tagging.unknown_input_format",
@@ -112,20 +111,21 @@ class DocumentReader:
         with closing(self._stream):  # a short file was read to its end already, which closed it
             yield from self._documents()
 
+    def _utterances(self) -> Iterable[Document]:
+        from mboe.tagging.io.transcripts import chat, elan, flextext, subtitles, textgrid, tiers
+
+        options = self._options
+        transcript = tiers.TranscriptFile(self.name, options.tiers, self._notes, options.among_others)
+        if self.format == "elan":
+            return elan.read(self._lines, transcript, options.labelled)
+        readers = {"chat": chat.read, "textgrid": textgrid.read, "flextext": flextext.read}
+        return readers.get(self.format, subtitles.read)(self._lines, transcript)
+
     def _documents(self) -> Iterable[Document]:
         lines, name, options = self._lines, self.name, self._options
-        transcript = TranscriptFile(name, options.tiers, self._notes, options.among_others)
+        if self.format in TRANSCRIPT_FORMATS:
+            return self._utterances()
         match self.format:
-            case "elan":
-                return elan.read(lines, transcript, options.labelled)
-            case "chat":
-                return chat.read(lines, transcript)
-            case "textgrid":
-                return textgrid.read(lines, transcript)
-            case "flextext":
-                return flextext.read(lines, transcript)
-            case "srt" | "vtt":
-                return subtitles.read(lines, transcript)
             case "whatsapp":
                 return whatsapp.read(lines, name)
             case "gua-spa":

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from mboe.tagging.io import columns, conllu, gua_spa, whatsapp
 from mboe.tagging.io.tables import ID, text_column
 from mboe.tagging.io.token_table import LABEL, TOKEN
-from mboe.tagging.io.transcripts.subtitles import TIMING
 
 TOKEN_FORMATS = ("gua-spa", "columns", "conllu")
 # Each one's ending, and what stands near the top of such a file.
@@ -16,8 +15,9 @@ _TRANSCRIPTS = {
     "textgrid": (".textgrid", r'(?:File type = )?"ooTextFile'),
     "flextext": (".flextext", r"<(?s:.*)interlinear-text[\s>]"),
     "vtt": (".vtt", r"WEBVTT\b"),
-    "srt": (".srt", rf"(?:\d+\n)?{TIMING.pattern}$"),
+    "srt": (".srt", r"(?:\d+\n)?\d+:[\d:.,]+ *--> *\d+:"),
 }
+TRANSCRIPT_FORMATS = tuple(_TRANSCRIPTS)
 TRANSCRIPT_SUFFIXES = tuple(suffix for suffix, _ in _TRANSCRIPTS.values())
 INPUT_FORMATS = ("text", *TOKEN_FORMATS, "jsonl", "label-studio", "table", *_TRANSCRIPTS, "whatsapp")
 

@@ -21,7 +21,6 @@ from mboe.tagging.io.recognition import (
     TRANSCRIPT_SUFFIXES,
     WORD_SUFFIXES,
 )
-from mboe.tagging.io.transcripts import elan_copy
 from mboe.tagging.report.tally import Tally
 from mboe.tagging.text.documents import Document, Origin
 
@@ -32,6 +31,16 @@ def _html(documents: Iterable[Document], tally: Tally | None = None) -> Iterator
     yield render_report(documents, tally)
 
 
+def _elan(documents: Iterable[Document]) -> Iterator[str]:
+    from mboe.tagging.io.transcripts.elan_copy import write
+
+    return write(documents)
+
+
+def _is_folder(output: Path) -> bool:
+    return output.is_dir() or not output.suffix
+
+
 _THE_TABLE = Message("tagging.the_table", "The table")  # its name in errors, when it has no file
 _WRITERS: dict[str, Callable[[Iterable[Document]], Iterator[str]]] = {
     "text": terminal.write,
@@ -40,7 +49,7 @@ _WRITERS: dict[str, Callable[[Iterable[Document]], Iterator[str]]] = {
     "conllu": conllu_writing.write,
     "jsonl": json_lines.write,
     "label-studio": label_studio.write,
-    "elan": elan_copy.write,
+    "elan": _elan,
     "html": _html,
     "table": lambda documents: iter([delimited_text(token_table.grid(documents, _THE_TABLE))]),
 }
@@ -86,7 +95,7 @@ def output_format(asked: str | None, output: Path | None, read_as: str | None = 
         return read_as
     if output is None:
         return "jsonl" if read_as == "jsonl" else "text"
-    if read_as == "elan" and elan_copy.is_folder(output):
+    if read_as == "elan" and _is_folder(output):
         return "elan"
     return "table" if suffix == ".tsv" else "gua-spa"
 
@@ -131,7 +140,9 @@ def write(
 ) -> None:
     """A report adds the documents to `tally`, which says how to group them."""
     if isinstance(output, Path) and format == "elan":
-        elan_copy.save(documents, output)
+        from mboe.tagging.io.transcripts.elan_copy import save
+
+        save(documents, output, _is_folder(output))
         return
     documents = _to_write(documents, format)
     if format == "table" and isinstance(output, Path):

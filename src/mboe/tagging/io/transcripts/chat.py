@@ -31,16 +31,16 @@ def read(lines: Iterable[str], transcript: TranscriptFile) -> Iterator[Document]
         if entry.text.startswith("*"):
             number += 1
             bullets = _BULLET.findall(entry.text)
-            times = (int(bullets[0][0]) / 1000, int(bullets[-1][1]) / 1000) if bullets else (None, None)
-            main = Utterance("", 0, str(number), *times, people.get(name) or {"speaker": name})
+            start, end = (int(bullets[0][0]) / 1000, int(bullets[-1][1]) / 1000) if bullets else (None, None)
+            main = Utterance("", 0, str(number), start, end, people.get(name) or {"speaker": name})
         id = main.id + (name if name.startswith("%") else "")
         utterance = main._replace(text=_BULLET.sub(" ", entry.text), line=entry.line, id=id)
         tiers.setdefault(name, Tier(name)).utterances.append(utterance)
     speech = [tier for name, tier in tiers.items() if not name.startswith("%")]
     chosen = transcript.choose(list(tiers.values()), lambda: speech)
     said = sorted(((u, tier.name) for tier in chosen for u in tier.utterances), key=lambda pair: pair[0].line)
-    for start in range(0, len(said), _UTTERANCES_AT_ONCE):
-        batch = said[start : start + _UTTERANCES_AT_ONCE]
+    for first in range(0, len(said), _UTTERANCES_AT_ONCE):
+        batch = said[first : first + _UTTERANCES_AT_ONCE]
         # A dependent tier has the same codes as a main line, so it is parsed as one.
         parsed = _parse(f"*A:\t{utterance.text.partition(':')[2]}" for utterance, _ in batch)
         for (utterance, name), found in zip(batch, parsed.utterances(), strict=True):

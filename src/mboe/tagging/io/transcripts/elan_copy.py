@@ -68,13 +68,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     yield _copy(_only_file(documents))
 
 
-def is_folder(output: Path) -> bool:
-    return output.is_dir() or not output.suffix
-
-
-def save(documents: Iterable[Document], output: Path) -> None:
-    """Into one file, or else into a folder under the files' own names. If any copy fails, none is saved."""
-    into_folder = is_folder(output)
+def save(documents: Iterable[Document], output: Path, into_folder: bool) -> None:
+    """In a folder, each copy has its file's name. If any copy fails, none is saved."""
     written = set()
     with ExitStack() as stack:
         for texts in _by_file(documents) if into_folder else [_only_file(documents)]:

@@ -13,7 +13,7 @@ from mboe.tagging.io.transcripts.tiers import TranscriptFile, Utterance
 from mboe.tagging.text.documents import Document, Origin
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,9}))?"
-TIMING = re.compile(rf"\s*{_TIME} *--> *{_TIME}(?:\s.*)?")
+_TIMING = re.compile(rf"\s*{_TIME} *--> *{_TIME}(?:\s.*)?")
 _BROKEN_TIMING = re.compile(r"\s*\d+:\d[\d:.,]*\s*(?:-+ ?>|[–—]>?|→)\s*[\d:.,]*\s*|\s*\d+:\d.*-->.*")
 _ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>")
@@ -49,7 +49,7 @@ def read(lines: Iterable[str], transcript: TranscriptFile) -> Iterator[Document]
 def _cues(lines: Sequence[str], path: str) -> Iterator[Utterance]:
     timings = []
     for place, line in enumerate(lines):
-        if match := TIMING.fullmatch(line):
+        if match := _TIMING.fullmatch(line):
             timings.append((place, match.groups()))
         elif _BROKEN_TIMING.fullmatch(line):
             problem = Message(
