@@ -108,6 +108,7 @@ def test_speech_among_dependent_tiers(write, tiers, speech):
     ("tiers", "message"),
     [
         ({"uno": SPEECH, "dos": TRANSLATION}, "which of them hold speech.*“uno” and “dos”.*`tier`"),
+        ({"uno": SPEECH, "dos": [(0, 10, "Voy al centro. No sé qué dijo.")]}, "which of them hold speech"),
         ({"words": WORDS, "phones": WORDS}, "no tier that seems to hold speech.*“words” and “phones”"),
     ],
 )
@@ -164,3 +165,8 @@ def test_a_tier_unlike_those_of_the_participants_is_in_doubt(write):
     tiers = ("A", {"PARTICIPANT": "Ana", "LINGUISTIC_TYPE_REF": "po"}, SPEECH), ("varios", {}, REPLIES)
     with pytest.raises(MboeError, match="which of them hold speech: “A” and “varios”"):
         tiers_read(write("a.eaf", eaf(*tiers)))
+
+
+def test_a_translation_under_its_translators_name(write):
+    tiers = ("A", {"PARTICIPANT": "Ana"}, SPEECH), ("Castellano", {"PARTICIPANT": "Rosa"}, TRANSLATION)
+    assert tiers_read(write("a.eaf", eaf(*tiers))) == ["A"]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import repeat
 from json.encoder import encode_basestring
 from typing import Any
@@ -14,7 +14,7 @@ from mboe.core.text import listed, shorten
 from mboe.tagging.io.blocks import token_document
 from mboe.tagging.io.tables import text_column
 from mboe.tagging.text.documents import Document, Origin, WordPart
-from mboe.tagging.text.labels import parse_label
+from mboe.tagging.text.labels import parse_label, spans
 
 _WRITTEN_FIELDS = ("text", "tokens", "spans", "familiar", "id")
 _FIELDS = (Column("id"), Column("tokens"), Column("labels", ("tags",)))
@@ -111,9 +111,9 @@ def _parts(token: dict[str, Any]) -> tuple[WordPart, ...]:
 dumps = json.JSONEncoder(ensure_ascii=False, default=str, check_circular=False).encode
 
 
-@cache
-def _label_fields(label: str) -> str:
-    return dumps({"label": label, "language": parse_label(label).language})[1:-1]
+@lru_cache(maxsize=1 << 15, typed=True)  # room for each label with each confidence
+def _label_fields(label: str, confidence: float | None) -> str:
+    return dumps({"label": label, "language": parse_label(label).language, "confidence": confidence})[1:]
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -128,16 +128,15 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         fields["text"] = document.text
         offsets = document.offsets()
         tokens = [
-            f'{{"text": {word}, "start": {start}, "end": {end}, {label}, "confidence": {confidence}}}'
-            for word, (start, end), label, confidence in zip(
+            f'{{"text": {word}, "start": {start}, "end": {end}, {label}'
+            for word, (start, end), label in zip(
                 map(encode_basestring, document.words),
                 offsets,
-                map(_label_fields, document.labels),
-                document.confidences or repeat("null"),
+                map(_label_fields, document.labels, document.confidences or repeat(None)),
                 strict=False,
             )
         ]
         for index, parts in document.parts.items():
             tokens[index] = f'{tokens[index][:-1]}, "parts": {dumps([part._asdict() for part in parts])}}}'
-        spans = [phrase._asdict() for phrase in document.spans]
-        yield f'{dumps(fields)[:-1]}, "tokens": [{", ".join(tokens)}], "spans": {dumps(spans)}}}\n'
+        phrases = [phrase._asdict() for phrase in document.phrases_of(spans(document.labels), offsets)]
+        yield f'{dumps(fields)[:-1]}, "tokens": [{", ".join(tokens)}], "spans": {dumps(phrases)}}}\n'

@@ -72,6 +72,11 @@ class _PossibleSpeech:
         timed = sorted((u.start, u.end) for u in tier.utterances if u.start is not None and u.end is not None)
         return cls(tier, rank, one_word, timed)
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it has too many utterances to coincide with another speaker's by chance."""
+        return len(self.tier.utterances) >= 3
+
     def overlaps(self, utterance: Utterance) -> Iterator[tuple[float, float]]:
         """For each annotation near `utterance`, the share of each one's time that the two have in common."""
         if utterance.start is not None and utterance.end is not None:
@@ -104,8 +109,7 @@ def speech_tiers(tiers: Sequence[Tier], path: str) -> list[Tier]:
     """Fails, rather than guess, if a tier could as well be a translation or notes."""
     candidates = [found for tier in tiers if tier.parent is None for found in _candidates(tier, True)]
     kept = [found for found in candidates if not _annotates(found, _rivals(found, candidates))]
-    doubtful = [found for found in kept if found.mirrors(_rivals(found, kept)) or _is_odd(found, kept)]
-    if doubtful:
+    if any(_is_doubtful(found, kept) for found in kept):
         problem = Message(
             "tiers.doubtful",
             "has tiers whose names do not say which of them hold speech: {tiers}. Name each one to read with "
@@ -116,10 +120,14 @@ def speech_tiers(tiers: Sequence[Tier], path: str) -> list[Tier]:
     return [found.tier for found in kept]
 
 
-def _is_odd(candidate: _PossibleSpeech, candidates: Sequence[_PossibleSpeech]) -> bool:
-    """Whether it has no participant, and is of another type than the tiers that have one."""
+def _is_doubtful(candidate: _PossibleSpeech, candidates: Sequence[_PossibleSpeech]) -> bool:
+    """Whether it runs beside another tier, or is of another type than the tiers that have a participant."""
+    rivals = _rivals(candidate, candidates)
+    if candidate.rank == 2:
+        return candidate.mirrors(rivals)
     types = {other.tier.type for other in candidates if other.tier.participant}
-    return bool(types) and candidate.rank < 2 and candidate.tier.type not in types
+    beside = candidate.mirrors(rivals) or (candidate.is_long and candidate.lies_within(rivals))
+    return beside or bool(types and candidate.tier.type not in types)
 
 
 def _candidates(tier: Tier, may_be_unnamed: bool) -> list[_PossibleSpeech]:
@@ -133,12 +141,15 @@ def _candidates(tier: Tier, may_be_unnamed: bool) -> list[_PossibleSpeech]:
 
 
 def _rivals(candidate: _PossibleSpeech, candidates: Sequence[_PossibleSpeech]) -> list[_PossibleSpeech]:
-    """The other tiers that may belong to the same speaker."""
+    """The other tiers that may be about the same speech, perhaps under a translator's name."""
     participant = candidate.tier.participant
     return [
         other
         for other in candidates
-        if other is not candidate and (not participant or other.tier.participant in ("", participant))
+        if other is not candidate
+        if not participant
+        or other.tier.participant in ("", participant)
+        or (candidate.is_long and candidate.mirrors([other]))
     ]
 
 
