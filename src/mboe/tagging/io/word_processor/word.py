@@ -95,7 +95,7 @@ class _StyleParser(PartParser):
 
 
 @dataclass
-class _Place:
+class _Formatting:
     """The formatting of the open paragraph and run, in the body or in a text box."""
 
     paragraph: TextStyle = PLAIN
@@ -111,26 +111,26 @@ class _BodyParser(TextParser):
     def __init__(self, part: str, styles: TextStyles) -> None:
         super().__init__(part)
         self._styles = styles
-        self._places = [_Place()]
+        self._formattings = [_Formatting()]
         self._fields: list[bool] = []  # for each open field, whether this is its code or an outer field's
         self._alternatives: list[int] = []  # `characters` at the start of each open set of them
 
     def start(self, name: str, attributes: Attributes) -> None:
-        place, parent = self._places[-1], self.path[-2] if len(self.path) > 1 else None
+        current, parent = self._formattings[-1], self.path[-2] if len(self.path) > 1 else None
         if name == "w:r":
-            place.run = PLAIN
+            current.run = PLAIN
         elif name in _REMOVED:
             self._remove(name, parent)
         elif parent == "w:rPr":
-            place.run = _with_property(place.run, name, attributes)
+            current.run = _with_property(current.run, name, attributes)
         elif name == "w:p":
-            self._places[-1] = _Place()
+            self._formattings[-1] = _Formatting()
         elif name == "w:pStyle":
-            place.paragraph = self._styles.resolved(attribute(attributes, "val"))
+            current.paragraph = self._styles.resolved(attribute(attributes, "val"))
         elif name == "w:txbxContent":
             if self._shown().hidden:
                 self.skip(name)
-            self._places.append(_Place())
+            self._formattings.append(_Formatting())
             self.start_box()
         elif name == "mc:AlternateContent":
             self._alternatives.append(self.characters)
@@ -154,7 +154,7 @@ class _BodyParser(TextParser):
     def _remove(self, name: str, parent: str | None) -> None:
         """A tracked deletion: of a paragraph's mark, a row, a cell, or what the element holds."""
         if parent == "w:rPr" and self.path[-3] == "w:pPr":
-            self._places[-1].joins_next = True
+            self._formattings[-1].joins_next = True
         else:
             self.skip({"w:trPr": "w:tr", "w:tcPr": "w:tc"}.get(parent or "", name))
 
@@ -175,15 +175,15 @@ class _BodyParser(TextParser):
                 self._fields.append(kind == "begin" or True in self._fields[-1:])
 
     def end(self, name: str) -> None:
-        place = self._places[-1]
+        current = self._formattings[-1]
         if name == "w:pPr":  # its run properties are those of the paragraph's mark
-            place.joins_next |= bool(self._shown().hidden)
-        elif name == "w:p" and not place.joins_next:
+            current.joins_next |= bool(self._shown().hidden)
+        elif name == "w:p" and not current.joins_next:
             self.end_paragraph()
         elif name in ("w:tc", "w:body"):
             self.end_paragraph(unless_empty=True)
         elif name == "w:txbxContent":
-            self._places.pop()
+            self._formattings.pop()
             self.end_box()
         elif name == "mc:AlternateContent":
             self._alternatives.pop()
@@ -193,11 +193,11 @@ class _BodyParser(TextParser):
             self._show(text.translate(_SPACES) if "\n" in text or "\r" in text else text)
 
     def _shown(self) -> TextStyle:
-        place = self._places[-1]
-        named = self._styles.resolved(place.run.parent)
+        current = self._formattings[-1]
+        named = self._styles.resolved(current.run.parent)
         # Hiding is a toggle: a character style undoes a paragraph style's.
-        hidden = bool(named.hidden) != bool(place.paragraph.hidden)
-        return place.run.over(TextStyle(hidden, named.font or place.paragraph.font))
+        hidden = bool(named.hidden) != bool(current.paragraph.hidden)
+        return current.run.over(TextStyle(hidden, named.font or current.paragraph.font))
 
     def _show(self, text: str, font: str | None = None) -> None:
         style = self._shown()
