@@ -72,6 +72,11 @@ class RollingHash:
     def between(self, starts: Ints, ends: Ints) -> Hashes:
         return (self._sums.take(ends) - self._sums.take(starts)) * self._rescale.take(starts)
 
+    def everywhere(self, size: int) -> Hashes:
+        """The hash of each stretch of this size, or of the whole sequence if that is shorter."""
+        size = min(size, len(self._sums) - 1)
+        return (self._sums[size:] - self._sums[:-size]) * self._rescale[: len(self._sums) - size]
+
     @staticmethod
     def extend(hashes: Hashes, lengths: Ints, symbols: Symbols) -> Hashes:
         """The hashes of stretches of these lengths with one more symbol each."""
@@ -103,7 +108,10 @@ class HashedStrings(RollingHash):
         counts = np.maximum(self.lengths + 3 - size, 1)
         bounds = np.concatenate([[0], np.cumsum(counts)])
         starts = np.arange(bounds[-1]) + np.repeat(self.starts - 1 - bounds[:-1], counts)
-        return self.between(starts, np.minimum(starts + size, np.repeat(self.ends + 1, counts))), bounds
+        hashes = self.everywhere(size).take(starts, mode="clip")
+        short = np.flatnonzero(self.lengths + 2 < size)
+        hashes[bounds[short]] = self.between(self.starts[short] - 1, self.ends[short] + 1)
+        return hashes, bounds
 
 
 class HashIndex:
@@ -130,12 +138,15 @@ class HashIndex:
     def rows(self, hashes: Hashes) -> RowNumbers:
         wanted = hashes.ravel()
         slots = self._home(wanted)
-        rows = self._row_of_slot.take(slots)
-        pending = np.flatnonzero((self._key_of_row.take(rows) != wanted) & (rows != 0))
+        # Every index is in range, and `take` is faster when it need not raise an error.
+        rows = self._row_of_slot.take(slots, mode="wrap")
+        pending = ((self._key_of_row.take(rows, mode="wrap") != wanted) & (rows != 0)).nonzero()[0]
+        slots, wanted = slots.take(pending), wanted.take(pending)
         while len(pending):
-            slots[pending] += 1
-            rows[pending] = found = self._row_of_slot[slots[pending]]
-            pending = pending[(self._key_of_row[found] != wanted[pending]) & (found != 0)]
+            slots += 1
+            rows[pending] = found = self._row_of_slot.take(slots)
+            left = ((self._key_of_row.take(found) != wanted) & (found != 0)).nonzero()[0]
+            pending, slots, wanted = pending.take(left), slots.take(left), wanted.take(left)
         return rows.reshape(hashes.shape)
 
     def rekeyed(self, table: Floats, keys: Hashes) -> Floats:
