@@ -1,25 +1,35 @@
 """Score the tagger on GUA-SPA and on Turkish-German SAGT, beside a plain CRFsuite model.
 
-python benchmarks/tagging_accuracy.py --data DIR [--test]
+python benchmarks/tagging_accuracy.py --data DIR [--test | --controls]
 
+The controls are texts in one language that neither the packaged tagger nor its word statistics have seen.
 The test splits are for reporting a finished model. Choose designs without --test.
 """
 
 import argparse
+import csv
 import random
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import regex
+from rebuild_tagger import DEV, GUARANI, NOT_SPANISH, SPANISH, parallel_text
 from tagging_peers import crfsuite_tagger
 
 import mboe
 from mboe import Document
 from mboe.core.alphabet import APOSTROPHES
 from mboe.core.text import nfd
+from mboe.tagging.model import TaggerModel
+from mboe.tagging.tagger import Tagging, Words
+from mboe.tagging.text.addresses import HANDLE_PLACEHOLDER
+from mboe.tagging.text.labels import MIXED, parse_label
+from mboe.tagging.text.tokenizer import tokenize
 
 HEADER = "| | Language | Entities | cc/ul | cc/ul, annotated texts |\n|---|---|---|---|---|"
+_SAMPLES = Path(__file__).parent / "samples"
+_JUDGED_WORDS = 5
 _FOLDS = 4
 _LAYERS = ("language.weighted_f1", "entities.f1", "usage.f1", "usage_annotated.f1")
 _TYPING: dict[str, Callable[[str], str]] = {
@@ -70,11 +80,65 @@ def _retyped(dev: Sequence[Document]) -> None:
         print_row(f"GUA-SPA dev, {name}", gold, list(mboe.tag_texts(gold)))
 
 
+def _sample(name: str) -> list[Words]:
+    return [document.words for document in mboe.read_documents(_SAMPLES / f"{name}.txt")]
+
+
+def _task_sentences(data: Path, language: str) -> list[Words]:
+    with (data / "transform" / f"{language}-train.tsv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return list(map(tokenize, sorted({row[side] for row in rows for side in ("Source", "Target")})))
+
+
+def _controls(data: Path, model: TaggerModel) -> None:
+    def print_share(name: str, texts: Sequence[Words], passes: Callable[[Tagging], bool]) -> None:
+        count = sum(map(passes, model.tagger.predict(texts)))
+        print(f"| {name} | {count:,} of {len(texts):,} | {count / len(texts):.1%} |", flush=True)
+
+    def lines(name: str) -> list[Words]:
+        return list(map(tokenize, (data / "text" / name).read_text("utf-8").splitlines()[::10]))
+
+    def lacks(languages: set[str]) -> Callable[[Tagging], bool]:
+        return lambda result: languages.isdisjoint(parse_label(label).language for label in result.labels)
+
+    news, chat = parallel_text(data, SPANISH, held_out=True), _sample("spanish-chat")
+    print("| No word of the other language, and no mixed word | Texts | Share |\n|---|---|---|")
+    print_share("Spanish news", news, lacks(NOT_SPANISH))
+    print_share("Spanish news with *ha*", [words for words in news if "ha" in words], lacks(NOT_SPANISH))
+    print_share("Spanish chat", chat, lacks(NOT_SPANISH))
+    print_share("Guarani exercises", _task_sentences(data, "guarani"), lacks({"es", MIXED}))
+    dev = [document.words for document in mboe.read_documents(data / DEV)]
+    corpora = {
+        "GUA-SPA dev": dev,
+        "GUA-SPA dev, texts with a handle": [words for words in dev if HANDLE_PLACEHOLDER in words],
+        "Guarani news": parallel_text(data, GUARANI, held_out=True),
+        "Spanish news": news,
+        "Spanish chat": chat,
+        "Portuguese": _sample("portuguese"),
+        "English": _sample("english"),
+        "Quechua": lines("quechua.txt"),
+        "Nahuatl": lines("nahuatl-parallel.nah.txt"),
+        "Bribri": lines("bribri-sentences.bzd"),
+        "Maya": _task_sentences(data, "maya"),
+    }
+    print(
+        f"\n| Found unfamiliar, of texts with {_JUDGED_WORDS} words or more | Texts | Share |\n|---|---|---|"
+    )
+    for name, texts in corpora.items():
+        judged = [words for words in texts if sum(word[0].isalpha() for word in words) >= _JUDGED_WORDS]
+        print_share(name, judged, lambda result: not result.familiar)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="DIR")
     parser.add_argument("--test", action="store_true", help="also score the test splits")
+    parser.add_argument("--controls", action="store_true", help="only run the controls")
+    parser.add_argument("--model", type=Path, help="run the controls on it, not on the packaged tagger")
     arguments = parser.parse_args()
+    _controls(arguments.data, mboe.load_tagger(arguments.model))
+    if arguments.controls:
+        return
 
     def read(corpus: str, split: str) -> list[Document]:
         name = {
@@ -83,7 +147,7 @@ def main() -> None:
         }[corpus]
         return list(mboe.read_documents(arguments.data / name))
 
-    print(HEADER)
+    print(f"\n{HEADER}")
     for corpus in ("GUA-SPA", "SAGT"):
         train = read(corpus, "train")
         models = {"": mboe.load_tagger() if corpus == "GUA-SPA" else mboe.train_tagger(train)}

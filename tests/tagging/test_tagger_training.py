@@ -71,7 +71,7 @@ def test_the_lexicon_tells_apart_words_that_the_labelled_texts_lack(write):
 
 
 def test_a_trained_tagger_knows_its_languages_from_others():
-    model = mboe.train_tagger(invented_corpus(300, seed=0))
+    model = mboe.train_tagger(invented_corpus(80, seed=0))
     assert all(document.familiar for document in model.tag(invented_corpus(50, seed=1)))
     assert not mboe.tag(ENGLISH, model=model).familiar
 

@@ -10,40 +10,55 @@ from scipy import sparse
 from mboe.core.spelling import Spelling
 from mboe.ml.arrays import Bools, Doubles, Hashes, Ints
 from mboe.ml.hashing import HashIndex, combine
-from mboe.tagging.learners.crf.batch import TokenBatch, with_views
-from mboe.tagging.learners.crf.lexicon import STEPS_PER_UNIT, CorpusLexicon
+from mboe.tagging.learners.crf.batch import Numbering, TokenBatch
+from mboe.tagging.learners.crf.lexicon import LOG_COUNT_SCALE, STEPS_PER_UNIT, CorpusLexicon
 from mboe.tagging.learners.crf.word_views import Case, WordViews
 from mboe.tagging.tagger import Words
 
 _COMMON = 2  # times that a word must occur to have a vector and a typical corpus
-_DIMENSIONS = 64
+_DIMENSIONS = 48
 _CONTEXTS = 5000
+
+
+def is_word_list(corpus: Sequence[Words]) -> bool:
+    """Whether nearly every text is one word. A list may repeat a word to show that it is common."""
+    return sum(len(text) == 1 for text in corpus) > 0.9 * len(corpus)
 
 
 def build_lexicon(corpora: Sequence[Sequence[Words]], spelling: Spelling, seed: int) -> CorpusLexicon:
     """Its `usage` columns are, by corpus, a word's log count, presence and share, then its capitalisation."""
-    batch, views = with_views([text for corpus in corpora for text in corpus], spelling)
+    numbers = Numbering()
+    by_corpus = [TokenBatch(corpus, numbers).words for corpus in corpora]
+    # A word list says nothing of neighbours or capitals.
+    batch = TokenBatch([text for corpus in corpora if not is_word_list(corpus) for text in corpus], numbers)
+    views = WordViews(list(numbers), spelling)
     bare = views.bare
     keys, example, entry = np.unique(bare.between(bare.starts, bare.ends), True, True)
-    totals = np.bincount(entry[batch.words], minlength=len(keys))
-    order = np.argsort(-totals, kind="stable")
-    keys, example, entry, totals = keys[order], example[order], np.argsort(order)[entry], totals[order]
+    in_prose = np.bincount(entry[batch.words], minlength=len(keys))
+    order = np.argsort(-in_prose, kind="stable")
+    keys, example, entry = keys[order], example[order], np.argsort(order)[entry]
 
-    sizes = [sum(map(len, corpus)) for corpus in corpora]
-    by_corpus = np.split(entry[batch.words], np.cumsum(sizes)[:-1])
-    counts = np.stack([np.bincount(words, minlength=len(keys)) for words in by_corpus], axis=1)
-    rates = counts * (np.mean(sizes) / np.array(sizes))
+    counts = np.stack([np.bincount(entry[words], minlength=len(keys)) for words in by_corpus], axis=1)
+    sizes = counts.sum(axis=0)
+    rates = counts * (sizes.mean() / sizes)
     shares = (rates + 0.2) / (rates + 0.2).sum(axis=1, keepdims=True)
+    listed = counts[:, list(map(is_word_list, corpora))].any(axis=1)
+    home = (shares.argmax(axis=1) + 1) * (listed | (counts.sum(axis=1) >= _COMMON))
     usage = np.hstack(
-        [np.log1p(counts) / 4, counts > 0, 2 * _centred(shares), _capitalisation(batch, views, entry)]
+        [
+            np.log1p(counts) / LOG_COUNT_SCALE,
+            counts > 0,
+            2 * _centred(shares),
+            _capitalisation(batch, views, entry),
+        ]
     )
     ngram_keys, leanings = _ngram_leanings(views, example, rates / np.maximum(rates.sum(1, keepdims=True), 1))
     pair_keys, pair_grades = _name_pairs(batch, views)
     return CorpusLexicon(
         word_keys=keys,
         usage=_quantised(usage),
-        home=np.concatenate([[0], (shares.argmax(axis=1) + 1) * (totals >= _COMMON)]).astype(np.int8),
-        vectors=_quantised(_vectors(batch, views, entry, int((totals >= _COMMON).sum()), seed)),
+        home=np.concatenate([[0], home]).astype(np.int8),
+        vectors=_quantised(_vectors(batch, views, entry, int((in_prose >= _COMMON).sum()), seed)),
         ngram_keys=ngram_keys,
         ngram_leanings=_quantised(leanings),
         pair_keys=pair_keys,

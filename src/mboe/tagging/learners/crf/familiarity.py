@@ -125,7 +125,8 @@ class Familiarity:
     def evidence(self, views: WordViews) -> Floats:
         """[word]"""
         limits = self.limits.take(views.bare.lengths, axis=0, mode="clip")
-        return _EVIDENCE.take((self._surprisal(views)[:, None] > limits).sum(axis=1)) * _judged(views)
+        ranks = (self._surprisal(views)[:, None] > limits).sum(axis=1)
+        return np.asarray(_EVIDENCE.take(ranks) * _judged(views), np.float32)
 
     def arrays(self) -> Arrays:
         return {**self.words.arrays("word"), **self.ngrams.arrays("ngram"), "limits": self.limits}
@@ -145,4 +146,4 @@ def _limits(surprisals: Floats, distances: Ints) -> Doubles:
     """The quantiles among the words nearest in length. One that lies beyond so few words is out of reach."""
     reach = np.searchsorted(np.bincount(distances).cumsum(), _FEWEST_RANKED)
     ordered = np.append(np.sort(surprisals[distances <= reach]), _UNSEEN_WORD)
-    return ordered.take(np.ceil(_QUANTILES * len(ordered)).astype(np.intp) - 1)
+    return np.asarray(ordered.take(np.ceil(_QUANTILES * len(ordered)).astype(np.intp) - 1))

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from mboe.ml.arrays import Floats, Hashes, RowNumbers
+from mboe.ml.arrays import Hashes, Reals, RowNumbers
 from mboe.ml.hashing import combine, feature_hashes
 from mboe.ml.sparse import summing
 from mboe.tagging.learners.crf.batch import TokenBatch
@@ -77,9 +78,9 @@ class FeatureExtractor:
         return summing(np.stack([self.lookup(hashes) for hashes in features], axis=1), self.size)
 
 
-def word_measures(views: WordViews, lexicon: CorpusLexicon | None) -> Floats:
+def word_measures(views: WordViews, lexicon: CorpusLexicon | None, dtype: DTypeLike = np.float32) -> Reals:
     """[word, measure]"""
     measures = [np.eye(len(Case), dtype=np.float32)[views.case], np.log1p(views.bare.lengths)[:, None] / 2]
     if lexicon is not None:
         measures += lexicon.describe(views)
-    return np.concatenate(measures, axis=1, dtype=np.float32)
+    return np.concatenate(measures, axis=1, dtype=dtype)

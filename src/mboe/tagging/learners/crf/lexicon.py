@@ -13,6 +13,7 @@ from mboe.ml.hashing import HashIndex, combine
 from mboe.tagging.learners.crf.word_views import WordViews
 
 STEPS_PER_UNIT = 32  # tables hold one byte a value
+LOG_COUNT_SCALE = 4  # what log counts are divided by
 _SHORTEST_STEM = 4
 _PREFIX_SIZES = np.arange(4)[:, None, None]
 _SUFFIX_SIZES = np.arange(7)[None, :, None]
@@ -73,6 +74,13 @@ class CorpusLexicon:
     def _pairs(self) -> HashIndex:
         return HashIndex(self.pair_keys)
 
+    def rates(self, views: WordViews) -> Floats:
+        """[word, corpus]: about what share of the corpus the word makes up."""
+        log_counts = self.usage[:, : self.ngram_leanings.shape[1]] / np.float32(STEPS_PER_UNIT)
+        counts = np.expm1(log_counts * LOG_COUNT_SCALE)
+        rows = self._words.rows(views.bare.between(views.bare.starts, views.bare.ends))
+        return np.asarray(counts[rows] / np.maximum(counts.sum(axis=0), 1), np.float32)
+
     def grade_pairs(self, first: Hashes, second: Hashes) -> Hashes:
         return self.pair_grades.take(self._pairs.rows(combine(first, second))).astype(np.uint64)
 
@@ -84,8 +92,9 @@ class CorpusLexicon:
         wanted = sizes >= _SHORTEST_STEM
         wanted[0, 0] = True
         rows = np.zeros(sizes.shape, dtype=np.int32)
-        starts, ends = np.broadcast_arrays(starts, ends)
-        rows[wanted] = self._words.rows(bare.between(starts[wanted], ends[wanted]))
+        hashes = bare.between(np.minimum(starts, bare.ends), np.maximum(ends, bare.starts))
+        places = np.flatnonzero(wanted)
+        rows.put(places, self._words.rows(hashes.take(places)))
         whole, homes = rows[0, 0], self.home.take(rows)
         # The longest known word that this one starts with: Paraguái in Paraguáipe.
         stem = np.zeros_like(whole)

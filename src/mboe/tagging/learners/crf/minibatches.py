@@ -63,6 +63,7 @@ def retyped(text: Document, spelling: Callable[[str], str]) -> Document:
 def plan_epoch(
     pieces: Sequence[Document],
     model_labelled: Sequence[Document],
+    synthetic: Sequence[Document],
     known: Hashes,
     states: LabelStates,
     spelling: Spelling,
@@ -71,7 +72,9 @@ def plan_epoch(
     random: Random,
 ) -> tuple[list[Minibatch], Hashes]:
     """One epoch's minibatches, and the keys of their features with the `known` ones."""
-    own, by_model = (_shuffled_groups(texts, settings, random) for texts in (pieces, model_labelled))
+    own, by_model = (
+        _shuffled_groups(texts, settings, random) for texts in (pieces, [*model_labelled, *synthetic])
+    )
     common = feature_keys(by_model, spelling, lexicon, settings.fewest_groups)
     keys = np.unique(np.concatenate([known, feature_keys(own, spelling, lexicon), common]))
     minibatches, further = (prepare(groups, keys, states, spelling, lexicon) for groups in (own, by_model))
@@ -104,7 +107,7 @@ def prepare(
         batch, views = with_views([piece.words for piece in group], spelling)
         of_words, context = extractor.spelling(views), extractor.context(batch, views.traits)
         rows = np.union1d(of_words.indices, context.indices)
-        allowed = np.vstack([states.allowed_by(piece.labels) for piece in group])
+        allowed = states.allowed_by([label for piece in group for label in piece.labels])
         measures, chain = word_measures(views, lexicon), Chain(batch.lengths)
         firsts = of_words.indptr[1:-1, None]  # word 0 is no word
         word_rows = of_words.indices[firsts + np.arange(WHOLE_WORD_FEATURES)].astype(np.int32)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mboe.core.model_folder import Arrays, DamagedModelError
-from mboe.ml.arrays import Floats, StoredArrays
+from mboe.ml.arrays import Floats, Reals, StoredArrays
 from mboe.tagging.learners.crf.batch import REACH, TokenBatch
 
 _TOKENS_AT_ONCE = 1024  # few enough for the processor's cache
@@ -73,10 +73,13 @@ class EmissionNetwork:
             output=stored.read("output", np.float32, members, hidden, states),
         )
 
-    def words(self, spelling: csr_array, measures: Floats) -> list[Floats]:
+    def words(self, spelling: csr_array, measures: Reals) -> list[Floats]:
         """Each word's own scores, [word, state], and then each member's vectors, [word, vector]."""
-        own = spelling @ self.sparse + measures @ self.direct
-        return [own, *np.tanh(measures @ self.embed_measures + own @ self.embed_scores)]
+        # One wide product is faster than one for each member.
+        products, states = measures @ np.hstack([self.direct, *self.embed_measures]), self.direct.shape[1]
+        own = spelling @ self.sparse + products[:, :states]
+        vectors = (products[:, states:] + own @ np.hstack([*self.embed_scores])).astype(self.direct.dtype)
+        return [own.astype(self.direct.dtype), *np.hsplit(np.tanh(vectors, out=vectors), len(self.output))]
 
     def scores(self, batch: TokenBatch, context: csr_array, words: Sequence[Floats]) -> Floats:
         """[token, state]"""

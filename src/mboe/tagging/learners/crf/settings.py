@@ -12,10 +12,9 @@ class CrfSettings(BaseModel):
     most_steps: int = 1000
     unmarked_share: float = 0.15
     lower_case_share: float = 0
-    labelled_share: float = (
-        0.35  # the least share of updates for hand-labelled texts, beside model-labelled ones
-    )
-    fewest_groups: int = 8  # minibatches of model-labelled texts that a feature must occur in to be kept
+    synthetic_share: float = 0.5  # synthetic tokens for each labelled one
+    labelled_share: float = 0.35  # the least share of updates that goes to the labelled texts
+    fewest_groups: int = 12  # minibatches of the other texts that a feature must occur in to be kept
     sparse_rate: float = 0.05
     words_only: bool = False  # train only the features that stand for one whole word
     dense_rate: float = 0.015
@@ -30,7 +29,10 @@ class CrfSettings(BaseModel):
 
 
 # Model-labelled texts are enough to learn names without their capitals, too.
-DISTILLING = CrfSettings(most_steps=3000, lower_case_share=0.1)
+# Their labels already lean towards names and rare classes.
+DISTILLING = CrfSettings(
+    most_steps=4000, synthetic_share=0.2, name_bonus=0.1, rarity_bonus=0.2, lower_case_share=0.2
+)
 # A few texts teach a trained model their words. Its shared weights would drift, and lose more than they gain.
 CONTINUING = CrfSettings(
     words_only=True,

@@ -10,6 +10,7 @@ from mboe.ml.arrays import Bools, Floats
 from mboe.tagging.text.labels import NAME, Label, parse_label
 
 _OPEN_KIND = ""
+_ANY_OF = "\0"  # no real label has it
 _BARE_BY_DESIGN = 0.25  # if more of a language's words than this lie outside its spans, that is deliberate
 
 
@@ -17,6 +18,11 @@ def _state_of(label: str) -> Label:
     """Outside names, a state marks a span and leaves its kind open: see `usage`."""
     parsed = parse_label(label)
     return parsed._replace(kind=_OPEN_KIND) if parsed.kind and parsed.language != NAME else parsed
+
+
+def any_of(languages: Sequence[str]) -> str:
+    """A training label that allows every state of these languages."""
+    return _ANY_OF + _ANY_OF.join(languages)
 
 
 def allowed_steps(labels: Sequence[Label]) -> tuple[Bools, Bools]:
@@ -33,7 +39,8 @@ class LabelStates:
             dict.fromkeys(_state_of(name) for name in labels if name not in undecided)
         )
         self.may_follow, self.may_open = allowed_steps(parsed)
-        self.agreement = self.sharing(1) + self.sharing(2) + np.eye(len(parsed), dtype=np.float32)
+        self.same_language = self.sharing(1)
+        self.agreement = self.same_language + self.sharing(2) + np.eye(len(parsed), dtype=np.float32)
         self.language = np.unique([state.language for state in parsed], return_inverse=True)[1]
         self.is_open = np.array([state.kind == _OPEN_KIND for state in parsed])
         self.may_abstain = self.is_open & [state.language in undecided for state in parsed]
@@ -67,14 +74,14 @@ class LabelStates:
 
     def allowed_by(self, labels: Sequence[str]) -> Bools:
         """[token, state]"""
-        rows = {
-            label: [
-                state.language == label if label in self.undecided else state == _state_of(label)
-                for state in self.parsed
-            ]
-            for label in set(labels)
-        }
+        rows = {label: self._allowed(label) for label in set(labels)}
         return np.array([rows[label] for label in labels])
+
+    def _allowed(self, label: str) -> list[bool]:
+        if label in self.undecided or label.startswith(_ANY_OF):
+            return [state.language in label.split(_ANY_OF) for state in self.parsed]
+        own = _state_of(label)
+        return [state == own for state in self.parsed]
 
     def sharing(self, fields: int) -> Floats:
         """[state, state]: 1 where two states agree in language, or (with 2) in language and kind."""

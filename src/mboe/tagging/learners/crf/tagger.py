@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 from random import Random
 from threading import Lock
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,9 @@ from mboe.core.progress import Progress
 from mboe.core.spelling import Spelling
 from mboe.ml.arrays import Floats, Hashes, StoredArrays
 from mboe.ml.hashing import HashIndex
-from mboe.tagging.learners.crf.batch import LONGEST_PIECE, cuts
+from mboe.tagging.learners.crf.batch import LONGEST_PIECE, TokenBatch, cuts
 from mboe.tagging.learners.crf.chain import Chain, potentials
-from mboe.tagging.learners.crf.counting import build_lexicon
+from mboe.tagging.learners.crf.counting import build_lexicon, is_word_list
 from mboe.tagging.learners.crf.decoding import calibrated, decode
 from mboe.tagging.learners.crf.familiarity import ENOUGH_EVIDENCE, Familiarity
 from mboe.tagging.learners.crf.features import FEATURE_VERSION, FeatureExtractor, word_measures
@@ -32,7 +32,8 @@ from mboe.tagging.learners.crf.network import EmissionNetwork
 from mboe.tagging.learners.crf.second_opinion import SecondOpinion
 from mboe.tagging.learners.crf.settings import CONTINUING, DISTILLING, CrfSettings
 from mboe.tagging.learners.crf.states import LabelStates
-from mboe.tagging.learners.crf.training import Weights, train, transitions_of
+from mboe.tagging.learners.crf.synthetic import synthetic_texts
+from mboe.tagging.learners.crf.training import Weights, bonuses, train, transitions_of
 from mboe.tagging.learners.crf.usage import UsageClassifier
 from mboe.tagging.learners.crf.word_cache import Columns, WordCache
 from mboe.tagging.learners.crf.word_views import WordTraits, WordViews
@@ -51,6 +52,7 @@ _THOUSANDTHS = (np.arange(1001) / 1000).astype(object)
 
 class _CrfOptions(Options):
     fresh: bool = False  # do not start from the packaged tagger's weights
+    synthetic: bool = True  # also train on texts in one language: see `synthetic`
 
 
 class _StoredFeatureVersion(BaseModel):
@@ -64,6 +66,15 @@ class _StoredCrf(_StoredFeatureVersion):
     undecided: list[str]
     spelling: Spelling
     settings: dict[str, JsonValue]
+
+
+class _AnalysedWords(NamedTuple):
+    """The word cache's columns. Each has a row for each word."""
+
+    traits: WordTraits
+    of_use: Floats  # the word's share of the scores of a span's uses
+    evidence: Floats  # that it is from another language
+    of_network: list[Floats]
 
 
 @dataclass(frozen=True)
@@ -112,16 +123,23 @@ class CrfTagger:
         states = start.states if start else LabelStates.of([piece.labels for piece in [*pieces, *by_model]])
         settings = CONTINUING if start else DISTILLING if by_model else CrfSettings()
         known = start.keys if start else np.empty(0, np.uint64)
+        random, synthetic = Random(seed), []
+        if lexicon and options.synthetic and not start:
+            size = int(settings.synthetic_share * sum(len(piece.words) for piece in [*pieces, *by_model]))
+            synthetic = synthetic_texts(pieces, data.unlabelled, lexicon, data.spelling, size, random)
         minibatches, keys = plan_epoch(
-            pieces, by_model, known, states, data.spelling, lexicon, settings, Random(seed)
+            pieces, by_model, synthetic, known, states, data.spelling, lexicon, settings, random
         )
         starts = start._members(keys) if start else []
         network, steps = train(minibatches, len(keys) + 1, states, settings, seed, progress, starts)
+        steps[:, :-1] += bonuses(pieces, states, settings)
         network.sparse = network.sparse.astype(np.float16).astype(np.float32)  # as it will be stored
         usage = UsageClassifier.fit(pieces, states, data.spelling, lexicon, start.usage if start else None)
         usage = usage or UsageClassifier.fit(by_model, states, data.spelling, lexicon, None)
         described = {**settings.model_dump(), CONTINUED: start is not None}
-        corpora = [[document.words for document in data.labelled], *data.unlabelled]
+        # Model-labelled texts usually come from the unlabelled ones, and a repeat cannot be held out.
+        prose = [*filterfalse(is_word_list, data.unlabelled)] or [[piece.words for piece in by_model]]
+        corpora = [[piece.words for piece in pieces], *prose]
         familiarity = Familiarity.fit(corpora, data.spelling, packaged.familiarity if packaged else None)
         return cls(states, data.spelling, lexicon, keys, network, steps, usage, described, familiarity)
 
@@ -136,55 +154,70 @@ class CrfTagger:
         return [{**member, "sparse": sparse, "steps": self.steps} for member in self.network.members()]
 
     def predict(self, texts: Sequence[Words], opinion: SecondOpinion | None = None) -> list[Tagging]:
-        pieces: list[Words] = []
-        for words in texts:
-            pieces += [words] if 0 < len(words) <= LONGEST_PIECE else [words[cut] for cut in cuts(words)]
         labels: list[str] = []
         confidences: list[float] = []
-        evidence = [np.zeros(1)]
-        for group in _groups(pieces):
-            tokens = slice(len(labels), len(labels) + sum(map(len, group)))
+        evidence = [np.zeros(1, np.float32)]
+        for pieces in _groups(texts):
+            tokens = slice(len(labels), len(labels) + sum(map(len, pieces)))
             with self._lock:
-                names, numbers, of_tokens = self._label(group, opinion and opinion.of(tokens))
+                batch, words = self._read(pieces)
+                names, numbers = self._label(batch, words, opinion and opinion.of(tokens))
+                evidence.append(words.evidence.take(batch.words))
             labels += names.tolist()
             confidences += _THOUSANDTHS.take(np.rint(numbers * 1000).astype(np.intp)).tolist()
-            evidence.append(of_tokens)
         bounds = list(accumulate(map(len, texts), initial=0))
-        familiar = (np.diff(np.concatenate(evidence).cumsum()[bounds]) <= ENOUGH_EVIDENCE).tolist()
+        totals = np.diff(np.concatenate(evidence).cumsum(dtype=np.float64)[bounds])
         return [
-            Tagging(labels[start:end], confidences[start:end], is_familiar)
-            for (start, end), is_familiar in zip(pairwise(bounds), familiar, strict=True)
+            Tagging(labels[start:end], confidences[start:end], familiar)
+            for (start, end), familiar in zip(
+                pairwise(bounds), (totals <= ENOUGH_EVIDENCE).tolist(), strict=True
+            )
         ]
+
+    def probabilities(self, texts: Sequence[Words]) -> Floats:
+        """[token, state], before calibration: what this tagger brings to an ensemble."""
+        with self._lock:
+            return np.concatenate([self._marginals(*self._read(pieces)) for pieces in _groups(texts)])
 
     def _analyse(self, words: Sequence[str]) -> Columns:
         views = WordViews(words, self.spelling)
-        measures = word_measures(views, self.lexicon)
-        of_use = measures @ self.usage.by_word if self.usage else measures[:, :0]
+        # BLAS rounds a row by its place in the matrix. In float32, the words that happened to be analysed
+        # together could change a confidence.
+        measures = word_measures(views, self.lexicon, np.float64)
+        of_use = (measures @ self.usage.by_word if self.usage else measures[:, :0]).astype(np.float32)
         evidence = self.familiarity.evidence(views) if self.familiarity else np.zeros(len(words), np.float32)
         of_network = self.network.words(self._extractor.spelling(views), measures)
         return [*views.traits, of_use, evidence, *of_network]
 
-    def _label(
-        self, pieces: Sequence[Words], opinion: SecondOpinion | None
-    ) -> tuple[NDArray[np.object_], Floats, Floats]:
-        """Each token's label, its confidence, and its evidence of another language."""
+    def _read(self, pieces: Sequence[Words]) -> tuple[TokenBatch, _AnalysedWords]:
         batch, columns = self._word_cache.read(pieces)
-        traits, (of_use, evidence, *words) = (
-            WordTraits(*columns[: len(WordTraits._fields)]),
-            columns[len(WordTraits._fields) :],
+        word, ending, long_ending, case, of_use, evidence, *of_network = columns
+        return batch, _AnalysedWords(
+            WordTraits(word, ending, long_ending, case), of_use, evidence, of_network
         )
-        local = potentials(self.network.scores(batch, self._extractor.context(batch, traits), words))
-        probabilities = Chain(batch.lengths).marginals(local, transitions_of(self.steps, self.states))
+
+    def _marginals(self, batch: TokenBatch, words: _AnalysedWords) -> Floats:
+        scores = self.network.scores(batch, self._extractor.context(batch, words.traits), words.of_network)
+        return Chain(batch.lengths).marginals(potentials(scores), transitions_of(self.steps, self.states))
+
+    def _label(
+        self, batch: TokenBatch, words: _AnalysedWords, opinion: SecondOpinion | None
+    ) -> tuple[NDArray[np.object_], Floats]:
+        probabilities = self._marginals(batch, words)
         if opinion is not None:
             probabilities = opinion.pooled(probabilities, opinion.states)
         best = decode(probabilities, batch, self.states)
         confidences = calibrated(probabilities[np.arange(len(best)), best])
         if self.usage is None:
-            return self.states.label_of[best, -1], confidences, evidence.take(batch.words)
-        uses, confidences = self.usage.choose(batch, traits, of_use, best, confidences, self.states, opinion)
+            return self.states.label_of[best, -1], confidences
+        uses, confidences = self.usage.choose(
+            batch, words.traits, words.of_use, best, confidences, self.states, opinion
+        )
         bare = (uses < 0) & self.states.is_open[best]  # such a label claims only the language
-        confidences[bare] = calibrated((probabilities[bare] * self.states.sharing(1)[best[bare]]).sum(axis=1))
-        return self.states.label_of[best, uses], confidences, evidence.take(batch.words)
+        confidences[bare] = calibrated(
+            (probabilities[bare] * self.states.same_language[best[bare]]).sum(axis=1)
+        )
+        return self.states.label_of[best, uses], confidences
 
     def save(self) -> dict[str, bytes]:
         description = _StoredCrf(
@@ -236,7 +269,11 @@ class CrfTagger:
         )
 
 
-def _groups(pieces: Sequence[Words]) -> Iterator[Sequence[Words]]:
+def _groups(texts: Sequence[Words]) -> Iterator[Sequence[Words]]:
+    """The pieces of the texts, as many at a time as are tagged together."""
+    pieces: list[Words] = []
+    for words in texts:
+        pieces += [words] if 0 < len(words) <= LONGEST_PIECE else [words[cut] for cut in cuts(words)]
     start = tokens = 0
     for end, piece in enumerate(pieces, 1):
         tokens += len(piece)

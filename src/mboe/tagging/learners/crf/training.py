@@ -20,6 +20,7 @@ from mboe.tagging.learners.crf.minibatches import Minibatch
 from mboe.tagging.learners.crf.network import EmissionNetwork
 from mboe.tagging.learners.crf.settings import CrfSettings
 from mboe.tagging.learners.crf.states import LabelStates
+from mboe.tagging.text.documents import Document
 from mboe.tagging.text.labels import NAME
 
 Weights = dict[str, Floats]
@@ -60,16 +61,13 @@ def train(
                     average[name] += value / _ROUNDS_AVERAGED
         members.append(average)
     steps = np.mean([member["steps"] for member in members], axis=0)
-    steps[:, :-1] += _bonuses(minibatches, states, settings)
     return EmissionNetwork.mean_of(members), steps
 
 
-def _bonuses(minibatches: Sequence[Minibatch], states: LabelStates, settings: CrfSettings) -> Floats:
+def bonuses(texts: Sequence[Document], states: LabelStates, settings: CrfSettings) -> Floats:
     """[state]. New names and words of rare classes are what the tagger misses, so their scores are raised."""
-    counts = np.bincount(
-        np.concatenate([states.language[minibatch.allowed.argmax(axis=1)] for minibatch in minibatches]),
-        minlength=states.language.max() + 1,
-    ).clip(1)
+    allowed = states.allowed_by([label for text in texts for label in text.labels])
+    counts = np.bincount(states.language[allowed.argmax(axis=1)], minlength=states.language.max() + 1).clip(1)
     is_name = np.array([state.language == NAME for state in states.parsed])
     rarity = np.log(counts.max() / counts[states.language])
     return np.asarray(settings.name_bonus * is_name + settings.rarity_bonus * rarity, dtype=np.float32)
@@ -110,6 +108,9 @@ class _CrfOptimiser:
         squares = np.full(len(weights["sparse"]), np.inf, dtype=np.float32)
         for minibatch in minibatches:
             squares[minibatch.word_rows if settings.words_only else minibatch.rows] = 1e-2
+        # Unknown features weigh nothing. They occur only in synthetic and model-labelled texts, and would
+        # pull every new word towards the language of those.
+        squares[0] = np.inf
         self._sparse = AdaGrad(squares)
         self._dense = {name: Adam(value.shape) for name, value in weights.items() if name != "sparse"}
 
