@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import mboe
-from mboe.core.workers import usable_cores
+from mboe.core.workers import usable_processes
 from mboe.tagging.io.batches import BatchTagger
 from timing import inputs
 
@@ -46,7 +46,7 @@ def _run(source: Path, output: Path, processes: int) -> _Run:
 
 
 def run(given: Namespace) -> None:
-    scratch, cores = given.scratch, usable_cores()
+    scratch, cores = given.scratch, usable_processes()
     text = inputs.text_file(scratch / "in.txt", inputs.corpus_lines(given.data, _TOKENS))
     print(f"\n| {_TOKENS:,} tokens, on 1 / {cores} cores | Wall seconds | Processor seconds | Serial share |")
     print("|---|--:|--:|--:|")

@@ -76,9 +76,13 @@ def test_batches_are_read_only_a_little_ahead():
     assert next(numbers) < 130
 
 
-def test_a_container_has_its_quota_of_cores(monkeypatch, tmp_path):
+@pytest.mark.parametrize(
+    ("quota", "memory", "processes"),
+    [("max 100000", "max", 64), ("150000 100000", "max", 2), ("max 100000", "1300000000", 3)],
+)
+def test_a_containers_limits_are_kept(monkeypatch, tmp_path, quota, memory, processes):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr(workers, "_CPU_QUOTA", quota := tmp_path / "cpu.max")
-    for text, cores in (("150000 100000", 2), ("max 100000", 64)):
-        quota.write_text(text)
-        assert workers.usable_cores() == cores
+    monkeypatch.setattr(workers, "_CONTROL_GROUP", tmp_path)
+    (tmp_path / "cpu.max").write_text(quota)
+    (tmp_path / "memory.max").write_text(memory)
+    assert workers.usable_processes() == processes

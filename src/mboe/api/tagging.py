@@ -18,7 +18,7 @@ from mboe.core.languages import LANGUAGES_FOLDER, PACKAGED_TAGGER, find_tagger_l
 from mboe.core.messages import Message
 from mboe.core.progress import Progress, silent
 from mboe.core.terminal import guarded
-from mboe.core.workers import usable_cores
+from mboe.core.workers import usable_processes
 from mboe.tagging.io import label_studio, writing
 from mboe.tagging.io.batches import BatchTagger, tag_and_write
 from mboe.tagging.io.corpus import Corpus, Input
@@ -250,7 +250,7 @@ def tag_file(
         chosen,
         colour=colour,
         tally=tally if counts else None,
-        processes=processes or usable_cores(),
+        processes=processes or usable_processes(),
     )
     return TaggingSummary(
         chosen,

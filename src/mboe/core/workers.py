@@ -28,19 +28,27 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from mboe.core.workers import 
 _ONE_THREAD = {
     f"{library}_THREADS": "1" for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 }
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_CONTROL_GROUP = Path("/sys/fs/cgroup")  # where a container finds its limits
+_BYTES_EACH = 400_000_000  # what a process needs, with room to spare
 
 
-def usable_cores() -> int:
-    """Within a container's quota, and only one in a process that is itself part of a pool."""
+def usable_processes() -> int:
+    """One for each core, within any limits on time and memory; just one inside a pool's process."""
     multiprocessing = sys.modules.get("multiprocessing")
     if multiprocessing and multiprocessing.parent_process():
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
     with suppress(OSError, ValueError):
-        quota, period = map(int, _CPU_QUOTA.read_text().split())
-        return min(cores, ceil(quota / period))
-    return cores
+        quota, period = map(int, (_CONTROL_GROUP / "cpu.max").read_text().split())
+        limits.append(ceil(quota / period))
+    with suppress(OSError, ValueError):
+        limits.append(int((_CONTROL_GROUP / "memory.max").read_text()) // _BYTES_EACH)
+    if sys.platform != "win32":
+        import resource
+
+        if (addresses := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            limits.append(addresses // _BYTES_EACH)
+    return max(min(limits), 1)
 
 
 def map_in_processes(
