@@ -1,4 +1,5 @@
 import pytest
+from tagging.transcript_samples import eaf
 
 import mboe
 from mboe.core.tables import Column, read_table, write_table
@@ -23,6 +24,17 @@ def test_only_whole_plain_guarani_sentences_are_picked(text, run_mboe):
     assert run_mboe("sentences", text).stdout.splitlines() == [
         "Che sy oho ñemuhápe.",
         "Mitãnguéra oñembosarái okápe.",
+    ]
+
+
+def test_sentences_come_from_the_tier_that_is_named(tmp_path):
+    tiers = [
+        ("A", {}, [(0, 1, "Che sy oho ñemuhápe.")]),
+        ("B", {}, [(2, 3, "Mitãnguéra oñembosarái okápe.")]),
+    ]
+    (path := tmp_path / "talk.eaf").write_text(eaf(*tiers), encoding="utf-8")
+    assert [pick.sentence for pick in mboe.pick_sentences(path, tier="B")] == [
+        "Mitãnguéra oñembosarái okápe."
     ]
 
 

@@ -137,6 +137,7 @@ def pick_sentences(
     loans: bool = False,
     column: str | None = None,
     sheet: str | None = None,
+    tier: str | Sequence[str] | None = None,
 ) -> list[Pick]:
     """The short sentences of a text in `lang` that have no Spanish or, with `loans`, just one Spanish word.
 
@@ -144,7 +145,7 @@ def pick_sentences(
     """
     if output is not None:
         check_output(Path(output), text)
-    tagged = tag_texts(read_documents(text, column=column, sheet=sheet), lang=lang)
+    tagged = tag_texts(read_documents(text, column=column, sheet=sheet, tier=tier), lang=lang)
     picks = [pick for pick in picks_of(tagged, find_tagger_language(lang)) if bool(pick.loan) == loans]
     if not picks and loans:
         raise FileError(

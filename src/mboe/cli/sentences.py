@@ -6,6 +6,7 @@ from typer import Argument, Option
 import mboe
 from mboe.cli.console import say
 from mboe.cli.options import Sheet
+from mboe.cli.tagging_options import Tier
 
 
 def sentences(
@@ -21,9 +22,10 @@ def sentences(
         str | None, Option(metavar="NAME", help="The column with the text, in a table.")
     ] = None,
     sheet: Sheet = None,
+    tier: Tier = None,
 ) -> None:
     """Pick short sentences that suit a lesson out of real text."""
-    picks = mboe.pick_sentences(text, output, lang=lang, loans=loans, column=column, sheet=sheet)
+    picks = mboe.pick_sentences(text, output, lang=lang, loans=loans, column=column, sheet=sheet, tier=tier)
     for pick in () if output else picks:
         print("\t".join(filter(None, (pick.sentence, pick.loan))))
     say(f"Sentences picked: {len(picks):,}. The tagger judges their language, not their grammar or subject.")
