@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mboe.api.tagging import PACKAGED_MODEL, packaged_tagger, read_documents
+from mboe.api.tagging import packaged_tagger
 from mboe.core.arguments import checks_arguments
 from mboe.core.checkpoints import work_folder
-from mboe.core.errors import FileError, MboeError
+from mboe.core.errors import MboeError
 from mboe.core.files import StrPath
-from mboe.core.languages import find_language
+from mboe.core.languages import find_any_language, spelling_of, tagger_languages
 from mboe.core.messages import Message
 from mboe.core.model_folder import check_destination
 from mboe.core.progress import Progress, silent
@@ -18,8 +18,9 @@ from mboe.tagging.evaluation.scoring import TagScores, score
 from mboe.tagging.io.corpus import Corpus
 from mboe.tagging.io.labelled import LabelledTexts, checked, labelled_documents
 from mboe.tagging.io.reading import ReadOptions
+from mboe.tagging.io.unlabelled import Unlabelled, check_language_names, with_unlabelled
 from mboe.tagging.model import TaggerModel
-from mboe.tagging.tagger import DEFAULT_TAGGER, TrainingData, Words, tagger_class
+from mboe.tagging.tagger import DEFAULT_TAGGER, TEXT_TAGGER, TrainingData, tagger_class
 from mboe.tagging.text.documents import Document
 
 Labelled = StrPath | LabelledTexts
@@ -28,13 +29,15 @@ MAX_TOKENS = 5_000_000  # training holds over a kilobyte for each
 
 @checks_arguments
 def train_tagger(
-    train: Labelled,
+    train: Labelled | None = None,
     output: StrPath | None = None,
     *,
     dev: Labelled | None = None,
-    texts: Sequence[StrPath] = (),
+    texts: Mapping[str, Unlabelled] | Sequence[Unlabelled] = (),
+    mixed: Unlabelled | None = None,
     model_labelled: Labelled | None = None,
     lang: str | None = None,
+    letters: str | None = None,
     learner: str | None = None,
     options: Mapping[str, object] | None = None,
     work: StrPath | None = None,
@@ -43,29 +46,33 @@ def train_tagger(
     seed: int = 0,
     progress: Progress = silent,
 ) -> TaggerModel:
-    """Learn the labels of a file, a folder or some documents, and save to `output` if it is given.
+    """Learn from labelled texts, from plain text in each language, or both; save to `output` if it is given.
 
-    `texts` are files of unlabelled text, best one for each language. `lang` adds a packaged language's
-    spelling rules and, when there are no `texts`, builds on its packaged tagger. `model_labelled` are texts
-    that a better model has tagged. Without `work`, checkpoints lie beside `output` until it is saved.
+    `texts` maps each language's name to a file, a folder, or a list of files or of strings. Without `train`,
+    the names become the labels. Beside `train`, `texts` may be a list, with no names. `mixed` is unlabelled
+    text that mixes the languages, such as the corpus to be tagged. `lang` adds a packaged language's spelling
+    rules and, with no unlabelled text, builds on its packaged tagger. `model_labelled` are texts that a
+    better model has tagged. Without `work`, checkpoints lie beside `output` until it is saved.
     """
-    learner = learner or DEFAULT_TAGGER
-    tagger_class(learner)
+    named = texts if isinstance(texts, Mapping) else {}
+    check_language_names(named)
+    if learner:
+        tagger_class(learner)
+    if train is None:
+        _check_needs_no_labels(len(named), learner)
     if output is not None:
         check_destination(Path(output))
-    language = None if lang is None else find_language(lang)
+    language = None if lang is None else find_any_language(lang)
     reading = ReadOptions(label_key=label_key, sheet=sheet, labelled=True, corrected_only=True)
-    documents = _labelled(train, "train", reading)
-    reading = replace(reading, label_key=_label_key(documents))
+    documents = [] if train is None else _labelled(train, "train", reading)
+    reading = replace(reading, label_key=_label_key(documents) or label_key)
     uncorrected = replace(reading, corrected_only=False)
     data = TrainingData(
         documents,
         dev=() if dev is None else _labelled(dev, "dev", reading),
-        unlabelled=list(map(_unlabelled, texts)),
         model_labelled=()
         if model_labelled is None
         else _labelled(model_labelled, "model_labelled", uncorrected),
-        learner=learner,
         options=options or {},
     )
     if (tokens := sum(len(document.words) for document in data.labelled)) > MAX_TOKENS:
@@ -77,17 +84,41 @@ def train_tagger(
                 limit=MAX_TOKENS,
             )
         )
-    if language is not None:
-        data = replace(data, spelling=language.spelling)
-        if not texts and (language.folder / PACKAGED_MODEL).is_dir():
-            data = replace(data, packaged=packaged_tagger(language.code).tagger)
+    words = (word for document in documents for word in document.words)
+    data = replace(data, spelling=spelling_of(language).adapted_to(words, letters))
+    unnamed = [*(() if named else texts), *(() if mixed is None else [mixed])]
+    data = with_unlabelled(data, named, unnamed, letters, progress)
+    if language in tagger_languages() and language and not data.unlabelled:
+        packaged = packaged_tagger(language.code)
+        learner = learner or packaged.manifest.learner
+        data = replace(data, packaged=packaged.tagger, packaged_words=packaged.word_model)
+    learner = learner or (TEXT_TAGGER if len(named) > 1 else DEFAULT_TAGGER)
     with work_folder(work, output) as folder:
         model = TaggerModel.train(
-            replace(data, work=folder), language.code if language else None, seed, progress
+            replace(data, learner=learner, work=folder), language.code if language else None, seed, progress
         )
         if output is not None:
             model.save(output)
     return model
+
+
+def _check_needs_no_labels(languages: int, learner: str | None) -> None:
+    if languages < 2:
+        raise MboeError(
+            Message(
+                "tagging.nothing_to_learn_from",
+                "Give labelled texts to learn from, or plain text in each of two languages or more. Each "
+                "plain text goes in {option:texts} with its language's name, such as qu or es.",
+            )
+        )
+    if learner not in (None, TEXT_TAGGER):
+        raise MboeError(
+            Message(
+                "tagging.learner_needs_labels",
+                "The {learner} learner needs labelled texts. Give some, or leave {option:learner} out.",
+                learner=learner or "",
+            )
+        )
 
 
 @checks_arguments
@@ -115,12 +146,5 @@ def _labelled(
 
 
 def _label_key(documents: Sequence[Document]) -> str | None:
-    origin = documents[0].origin
+    origin = documents[0].origin if documents else None
     return origin.label_key if origin else None
-
-
-def _unlabelled(path: StrPath) -> list[Words]:
-    texts = [document.words for document in read_documents(path) if document.words]
-    if not texts:
-        raise FileError(Path(path), Message("tagging.no_unlabelled_text", "has no text. Leave it out."))
-    return texts

@@ -22,7 +22,7 @@ MANIFEST = "manifest.json"
 CARD = "README.md"
 # An older model keeps its upgraded copy in a subfolder whose name starts so.
 UPGRADED = "upgraded-"
-# File managers drop these into any folder that they show.
+# File managers drop these into any folder that they show, and macOS puts ._NAME beside files on a USB stick.
 CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _TASKS = {
     "transformation": Message("model.task_transformation", "transformation"),
@@ -140,7 +140,7 @@ def check_destination(path: Path) -> None:
         raise FileError(
             path, Message("model.is_a_file", "is a file, and a model is a folder. Choose another name.")
         )
-    present = {entry.name for entry in path.iterdir()} - CLUTTER
+    present = {entry.name for entry in path.iterdir() if not entry.name.startswith("._")} - CLUTTER
     with suppress(
         OSError, ValidationError
     ):  # without a manifest it is no model, and none of its files may go
@@ -239,6 +239,8 @@ def _read_manifest(store: ModelStore, task: str, newest_format: int) -> Manifest
 
 def _read_checked(store: ModelStore, name: str, manifest: Manifest) -> bytes:
     data = store.read(name)
+    if data and name.endswith(".json"):
+        data = data.replace(b"\r\n", b"\n")  # as git's autocrlf leaves them
     if data is None or hashlib.sha256(data).hexdigest() != manifest.files[name]:
         problem = Message(
             "model.bad_checksum", "is missing, cut short or edited. Copy the model again or retrain it."

@@ -17,7 +17,10 @@ from mboe.tagging.prose import predict_prose
 from mboe.tagging.tagger import Tagger, TrainingData, TrainingRecord, tagger_class
 from mboe.tagging.text.documents import Document, in_batches
 from mboe.tagging.text.given import Texts, as_documents
-from mboe.tagging.words import model as word_model
+from mboe.tagging.text.labels import Role, parse_label
+from mboe.tagging.words.evidence import LabelledWords, WordEvidence
+from mboe.tagging.words.matching import with_model_classes
+from mboe.tagging.words.model import WORDS_FILE, WordModel
 from mboe.tagging.words.splitter import Splitter
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ class TaggerModel:
     tagger: Tagger
     manifest: Manifest
     dev_scores: "TagScores | None" = None  # only just after training; the model card keeps them
-    splitter: Splitter | None = None  # if it has a label for mixed words
+    word_model: WordModel | None = None  # to split mixed words, if it has a label for them
 
     @property
     def labels(self) -> Sequence[str]:
@@ -47,6 +50,10 @@ class TaggerModel:
         """The one that raw text is tokenized by."""
         return TrainingRecord.model_validate(self.manifest.settings).alphabet
 
+    @cached_property
+    def _splitter(self) -> Splitter | None:
+        return Splitter(self.word_model, self.labels) if self.word_model else None
+
     @classmethod
     def train(
         cls,
@@ -56,11 +63,9 @@ class TaggerModel:
         progress: Progress = silent,
     ) -> Self:
         from mboe.tagging.evaluation.scoring import score
-        from mboe.tagging.words.estimation import fit_word_model
-        from mboe.tagging.words.evidence import labelled_evidence
 
         tagger = tagger_class(data.learner).fit(data, seed, progress)
-        origin = data.train[0].origin
+        origin = data.train[0].origin if data.train else None
         examples = [
             [(document.words, document.labels) for document in data.labelled],
             data.unlabelled,
@@ -76,15 +81,18 @@ class TaggerModel:
                 "texts": len(data.train),
                 "tokens": sum(len(document.words) for document in data.train),
                 "model_labelled_tokens": sum(len(document.words) for document in data.model_labelled),
+                "plain_tokens": {name: sum(map(len, texts)) for name, texts in data.monolingual.items()},
+                "mixed_tokens": sum(map(len, data.mixed)),
             },
             seed=seed,
             data_hash=hashlib.sha256(ascii(examples).encode()).hexdigest(),
         )
-        model = cls(tagger, manifest)
-        if evidence := labelled_evidence(data.labelled, data.unlabelled):
-            model.splitter = Splitter(fit_word_model(evidence, progress), tagger.labels)
+        model = cls(tagger, manifest, word_model=_word_model(tagger, data, progress))
         if data.dev:
-            model.dev_scores = score(data.dev, list(model.tag(data.dev)))
+            dev = data.dev
+            if model.word_model and not data.labelled:
+                dev = with_model_classes(dev, model.word_model)
+            model.dev_scores = score(dev, list(model.tag(dev)))
         return model
 
     def tag(self, texts: Texts, *, keep_labels: bool = False) -> Iterator[Document]:
@@ -103,26 +111,25 @@ class TaggerModel:
             else d
             for d, (labels, confidences, familiar) in zip(batch, results, strict=True)
         ]
-        if self.splitter:
-            for number, parts in self.splitter.parts(tagged).items():
+        if self._splitter:
+            for number, parts in enumerate(self._splitter.parts(tagged)):
                 document = tagged[number]
                 if document is not batch[number]:
                     document.parts = parts
-                elif set(document.labels) <= set(self.labels):  # other labels may be of other languages
+                elif parts and set(document.labels) <= set(self.labels):  # else its languages may be others
                     tagged[number] = replace(document, parts={**parts, **document.parts})
         return tagged
 
     def _files(self) -> dict[str, bytes]:
-        return self.tagger.save() | (self.splitter.model.save() if self.splitter else {})
+        return self.tagger.save() | (self.word_model.save() if self.word_model else {})
 
     @classmethod
     def _from_files(
         cls, manifest: Manifest, files: Mapping[str, bytes], dev_scores: "TagScores | None" = None
     ) -> Self:
-        model = cls(tagger_class(manifest.learner).load(files), manifest, dev_scores)
-        if word_model.DESCRIPTION in files:
-            model.splitter = Splitter(word_model.WordModel.load(files), model.labels)
-        return model
+        tagger = tagger_class(manifest.learner).load(files)
+        words = getattr(tagger, "words", None) or (WordModel.load(files) if WORDS_FILE in files else None)
+        return cls(tagger, manifest, dev_scores, words)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process is sent the model's files, since a tagger holds locks and caches."""
@@ -144,3 +151,18 @@ class TaggerModel:
             with trial_run():
                 model.tagger.predict([["a"]])
             return model
+
+
+def _word_model(tagger: Tagger, data: TrainingData, progress: Progress) -> WordModel | None:
+    """The tagger's own, or the packaged tagger's, or one that is fitted to the training texts."""
+    from mboe.tagging.words.estimation import fit_word_model
+
+    if isinstance(own := getattr(tagger, "words", None), WordModel):
+        return own
+    classes = {parse_label(label).language for label in tagger.labels}
+    if data.packaged_words and classes.issuperset(data.packaged_words.languages):
+        return data.packaged_words
+    labelled = LabelledWords.of(data.labelled)
+    if len(labelled.languages) < 2 or not labelled.having(Role.MIXED):
+        return None
+    return fit_word_model(WordEvidence.from_labels(labelled, data.unlabelled), progress)

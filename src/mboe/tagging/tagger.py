@@ -15,9 +15,11 @@ from mboe.core.progress import Progress
 from mboe.core.spelling import Spelling
 from mboe.core.text import listed, shorten
 from mboe.tagging.text.documents import Document
+from mboe.tagging.words.model import WordModel
 
 Words = Sequence[str]
 DEFAULT_TAGGER = "crf"
+TEXT_TAGGER = "hmm"  # the default for plain text in named languages
 CONTINUED = "continued"  # a setting: whether training started from the packaged tagger
 
 
@@ -27,6 +29,8 @@ class TrainingRecord(BaseModel):
     texts: NonNegativeInt
     tokens: NonNegativeInt
     model_labelled_tokens: NonNegativeInt = 0
+    plain_tokens: dict[str, NonNegativeInt] = {}  # of the text given for each language
+    mixed_tokens: NonNegativeInt = 0  # of the unlabelled text that was given no language
     label_key: str | None = None  # the CoNLL-U key that held the labels
     alphabet: Alphabet = DEFAULT_ALPHABET
     continued: bool = False  # see CONTINUED
@@ -38,8 +42,11 @@ class TrainingData:
     train: Sequence[Document]
     dev: Sequence[Document] = ()  # for choices such as when to stop; never learned from
     unlabelled: Sequence[Sequence[Words]] = ()  # corpora, each of tokenized texts
+    monolingual: Mapping[str, Sequence[Words]] = field(default_factory=dict)  # those that name their language
+    mixed: Sequence[Words] = ()  # the texts of the others
     spelling: Spelling = field(default_factory=Spelling)
     packaged: "Tagger | None" = None  # the language's own tagger, to build on
+    packaged_words: WordModel | None = None  # what splits that tagger's mixed words
     model_labelled: Sequence[Document] = ()  # texts that a better model has tagged
     learner: str = DEFAULT_TAGGER  # the name that it was asked for by, which may be a preset's
     options: Mapping[str, object] = field(default_factory=dict)
@@ -86,6 +93,7 @@ ENCODER_TAGGERS = ("encoder", "single-nllb", "mtl-nllb", "mtl-beto-gn")
 # Imported on demand, so that one tagger's libraries never slow another's start.
 TAGGERS = {
     "crf": "mboe.tagging.learners.crf.tagger:CrfTagger",
+    TEXT_TAGGER: "mboe.tagging.learners.hmm.tagger:HmmTagger",
     **dict.fromkeys(ENCODER_TAGGERS, "mboe.tagging.learners.encoder.tagger:EncoderTagger"),
 }
 

@@ -1,9 +1,10 @@
 """What training texts say about words: how often each occurs, where, and with which label."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
+from typing import Self
 
 from mboe.tagging.text.addresses import URL_PLACEHOLDER, hide_addresses
 from mboe.tagging.text.documents import Document
@@ -27,44 +28,61 @@ def word_counts(texts: Iterable[Iterable[str]]) -> Counter[str]:
     return counts
 
 
-@dataclass
+@dataclass(frozen=True)
+class LabelledWords:
+    words: Mapping[str, Counter[str]] = field(default_factory=dict)  # by class, the commonest class first
+    cuts: Mapping[str, list[int]] = field(default_factory=dict)  # the offsets at which someone split a word
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Self:
+        tokens: dict[str, list[str]] = {}
+        for document in documents:
+            for word, label in zip(document.words, document.labels, strict=True):
+                tokens.setdefault(parse_label(label).language, []).append(word)
+        cuts = {
+            document.words[index].lower(): list(accumulate(len(part.text) for part in parts[:-1]))
+            for document in documents
+            for index, parts in document.parts.items()
+        }
+        classes = sorted(tokens, key=lambda name: -len(tokens[name]))
+        return cls({name: word_counts([tokens[name]]) for name in classes}, cuts)
+
+    def having(self, *roles: Role | None) -> list[str]:
+        return [name for name in self.words if role_by_name(name) in roles]
+
+    @property
+    def languages(self) -> list[str]:
+        """A class whose name says nothing may be a language."""
+        return [name for name in self.having(Role.LANGUAGE, None) if self.words[name]]
+
+    @property
+    def mixed(self) -> Counter[str]:
+        return sum((self.words[name] for name in self.having(Role.MIXED)), Counter())
+
+
+@dataclass(frozen=True)
 class WordEvidence:
-    """Counts of words in lower case. The lists have one entry for each language."""
+    """Words are counted in lower case."""
 
     languages: Sequence[str]
-    texts: Sequence[Counter[str]]  # in text that is mostly in that language
-    labelled: Sequence[Counter[str]]
-    mixed_words: Counter[str] = field(default_factory=Counter)  # labelled so
-    cuts: dict[str, list[int]] = field(default_factory=dict)  # the offsets at which someone split a word
-    corpus: Counter[str] = field(default_factory=Counter)  # in unlabelled text that mixes the languages
+    texts: Sequence[Counter[str]]  # for each language, of text that is mostly in it
+    labelled: LabelledWords = field(default_factory=LabelledWords)
+    corpus: Counter[str] = field(default_factory=Counter)  # of unlabelled text that mixes the languages
 
+    @classmethod
+    def from_labels(cls, labelled: LabelledWords, corpora: Iterable[Iterable[Iterable[str]]]) -> Self:
+        """Each unlabelled corpus counts as text in the language whose labelled words it shares most.
 
-def labelled_evidence(
-    documents: Sequence[Document], unlabelled: Iterable[Iterable[Iterable[str]]]
-) -> WordEvidence | None:
-    """None unless the labels have two languages and mixed words.
-
-    Each unlabelled corpus counts as text in the language that most of its words were labelled with.
-    """
-    tokens: dict[str, list[str]] = {}
-    for document in documents:
-        for word, label in zip(document.words, document.labels, strict=True):
-            tokens.setdefault(parse_label(label).language, []).append(word)
-    counts = {name: word_counts([words]) for name, words in sorted(tokens.items())}
-    languages = [name for name in counts if counts[name] and role_by_name(name) in (Role.LANGUAGE, None)]
-    languages = sorted(languages, key=lambda name: -counts[name].total())[:MOST_LANGUAGES]
-    mixed = sum((counts[name] for name in counts if role_by_name(name) is Role.MIXED), Counter[str]())
-    if len(languages) < 2 or not mixed:
-        return None
-    texts: dict[str, Counter[str]] = {name: Counter() for name in languages}
-    for corpus in map(word_counts, unlabelled):
-        texts[max(languages, key=lambda name: _overlap(corpus, counts[name]))] += corpus
-    cuts = {
-        document.words[index].lower(): list(accumulate(len(part.text) for part in parts[:-1]))
-        for document in documents
-        for index, parts in document.parts.items()
-    }
-    return WordEvidence(languages, list(texts.values()), [counts[name] for name in languages], mixed, cuts)
+        One that shares far fewer than another corpus does is in some other language, and is left out.
+        """
+        texts: dict[str, Counter[str]] = {name: Counter() for name in labelled.languages[:MOST_LANGUAGES]}
+        counted = list(map(word_counts, corpora))
+        overlaps = [{name: _overlap(corpus, labelled.words[name]) for name in texts} for corpus in counted]
+        for corpus, shared in zip(counted, overlaps, strict=True):
+            name = max(shared, key=shared.__getitem__)
+            if shared[name] > max(other[name] for other in overlaps) / 3:
+                texts[name] += corpus
+        return cls(list(texts), list(texts.values()), labelled)
 
 
 def _overlap(first: Counter[str], second: Counter[str]) -> float:

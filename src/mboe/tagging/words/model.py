@@ -12,7 +12,7 @@ from mboe.ml.arrays import Doubles, Ints, StoredArrays
 from mboe.tagging.words.counts import CountTable, beginnings, ngram_probabilities, paired
 from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Letters
 
-DESCRIPTION, _TABLES = "words.json", "words.safetensors"
+WORDS_FILE, _TABLES = "words.json", "words.safetensors"
 LONGEST_PREFIX = 7
 TINY = 1e-250  # keeps a sum of probabilities above zero
 
@@ -24,8 +24,8 @@ class WordSettings(BaseModel):
     """They are stored with each model, so a change here leaves stored models as they were."""
 
     order: int = Field(4, ge=1, le=8)  # of the character n-grams of words
-    smoothing: _Positive = 20
-    suffix_order: int = Field(4, ge=1, le=8)
+    smoothing: _Positive = 100
+    suffix_order: int = Field(3, ge=1, le=8)
     suffix_smoothing: _Positive = 10
     new_words: Share = 0.3  # the share of tokens that no training text holds
     affixed: Share = 0.5  # the share of those that are a stem with affixes
@@ -150,6 +150,13 @@ class WordModel:
         probabilities[:, own, own] = new * probabilities[:, own, own] + (1 - new) * analyses.listed
         return probabilities
 
+    def probabilities_of(self, words: Sequence[str]) -> Doubles:
+        """[word, host, donor]"""
+        probabilities = np.empty((len(words), *self.mixing.shape))
+        for rows, letters in Letters.of(words).batches():
+            probabilities[rows] = self.probabilities(self.analyse(letters))
+        return probabilities
+
     def save(self) -> dict[str, bytes]:
         description = _StoredWords(
             languages=list(self.languages), mixing=self.mixing.ravel().tolist(), settings=self.settings
@@ -159,12 +166,12 @@ class WordModel:
             for name, table in vars(self.tables).items()
             for key, array in table.arrays(name).items()
         }
-        return {DESCRIPTION: json_bytes(description.model_dump()), _TABLES: array_bytes(arrays)}
+        return {WORDS_FILE: json_bytes(description.model_dump()), _TABLES: array_bytes(arrays)}
 
     @classmethod
     def load(cls, files: Mapping[str, bytes]) -> Self:
         description, stored = (
-            _StoredWords.model_validate_json(files[DESCRIPTION]),
+            _StoredWords.model_validate_json(files[WORDS_FILE]),
             StoredArrays(files[_TABLES]),
         )
         count = len(description.languages)

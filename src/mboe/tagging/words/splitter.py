@@ -1,17 +1,19 @@
 """Splitting mixed words into a stem of one language and affixes of another: ndo|entendé|i, Luque|-pe."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import compress, count
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
-from mboe.tagging.text.documents import Document, Part
+from mboe.tagging.text.documents import Document, WordPart
 from mboe.tagging.text.labels import Role, parse_label, role_by_name
 from mboe.tagging.words.letters import BEYOND_THE_END, Letters
 from mboe.tagging.words.model import WordModel
 
-Parts = tuple[Part, ...]
+Parts = tuple[WordPart, ...]
 _MOST_WORDS = 200_000  # then the cache starts afresh
 _NAME_IS_MIXED = 0.9  # the probability from which a name is split
 
@@ -38,7 +40,7 @@ def best_parts(model: WordModel, words: Sequence[str]) -> list[tuple[Parts, floa
         for (row, start, end, host, donor), probability in zip(choices, mixed.tolist(), strict=True):
             word, affix, stem = words[row], model.languages[host], model.languages[donor]
             pieces = (word[:start], affix), (word[start:end], stem), (word[end:], affix)
-            found[row] = tuple(Part(*piece) for piece in pieces if piece[0]), probability
+            found[row] = tuple(WordPart(*piece) for piece in pieces if piece[0]), probability
     return found
 
 
@@ -46,29 +48,61 @@ class Splitter:
     """Gives the parts of the words that a tagger called mixed, and of names that have foreign affixes."""
 
     def __init__(self, model: WordModel, labels: Iterable[str]) -> None:
-        self.model = model
+        self._model = model
         roles = {label: role_by_name(parse_label(label).language) for label in labels}
         self._mixed = {label for label in roles if roles[label] is Role.MIXED}
         self._wanted = self._mixed | {label for label in roles if roles[label] is Role.NAME}
         self._cache: dict[str, tuple[Parts, float]] = {}
         self._lock = Lock()
 
-    def parts(self, documents: Sequence[Document]) -> dict[int, dict[int, Parts]]:
-        """By the index of the document, and then of the word."""
+    def parts(self, documents: Sequence[Document]) -> list[Mapping[int, Parts]]:
+        """For each document, by the index of the word. All are worked out when the first is read."""
+        find = cache(partial(self._find, [(document.words, document.labels) for document in documents]))
+        return [_DeferredParts(find, number) for number in range(len(documents))]
+
+    def _find(self, texts: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[dict[int, Parts]]:
         is_wanted = self._wanted.__contains__
+        found: list[dict[int, Parts]] = [{} for _ in texts]
         places = [
-            (number, index, document.words[index], document.labels[index])
-            for number, document in enumerate(documents)
-            for index in compress(count(), map(is_wanted, document.labels))
+            (parts, index, words[index], labels[index])
+            for parts, (words, labels) in zip(found, texts, strict=True)
+            for index in compress(count(), map(is_wanted, labels))
         ]
-        found: dict[int, dict[int, Parts]] = {}
         with self._lock:
             if len(self._cache) > _MOST_WORDS:
                 self._cache.clear()
             if new := [word for word in {place[2] for place in places} if word not in self._cache]:
-                self._cache.update(zip(new, best_parts(self.model, new), strict=True))
-            for number, index, word, label in places:
-                parts, probability = self._cache[word]
+                self._cache.update(zip(new, best_parts(self._model, new), strict=True))
+            for parts, index, word, label in places:
+                best, probability = self._cache[word]
                 if label in self._mixed or probability >= _NAME_IS_MIXED:
-                    found.setdefault(number, {})[index] = parts
+                    parts[index] = best
         return found
+
+
+class _DeferredParts(Mapping[int, Parts]):
+    """Splitting takes a quarter as long as tagging, and many uses of a tagged text never ask for it."""
+
+    __slots__ = ("_find", "_number")
+
+    def __init__(self, find: Callable[[], list[dict[int, Parts]]], number: int) -> None:
+        self._find, self._number = find, number
+
+    def __getitem__(self, index: int) -> Parts:
+        return self._find()[self._number][index]
+
+    def get(self, index: int, default: Any = None) -> Any:  # noqa: ANN401
+        """Far faster than Mapping's, which raises and catches KeyError for most words."""
+        return self._find()[self._number].get(index, default)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._find()[self._number])
+
+    def __len__(self) -> int:
+        return len(self._find()[self._number])
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (dict(self),)

@@ -1,0 +1,51 @@
+"""Turning texts into what the hidden Markov model observes."""
+
+from collections.abc import Sequence
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from mboe.core.spelling import Spelling
+from mboe.ml.arrays import Bools, Doubles
+from mboe.tagging.learners.crf.familiarity import Familiarity
+from mboe.tagging.learners.crf.word_cache import Columns, WordCache
+from mboe.tagging.learners.crf.word_views import WordViews
+from mboe.tagging.learners.hmm.switching import Observations, state_likelihoods
+from mboe.tagging.tagger import Words
+from mboe.tagging.words.evidence import is_word
+from mboe.tagging.words.model import WordModel
+
+_TOKENS_AT_ONCE = 50_000  # well within the word cache
+
+
+class Reading(NamedTuple):
+    observations: Observations
+    is_word: Bools  # [token]
+    strangeness: Doubles  # [text]: the evidence that it is in another language
+
+
+class TextReader:
+    def __init__(self, words: WordModel, familiarity: Familiarity, spelling: Spelling) -> None:
+        self._words, self._familiarity, self._spelling = words, familiarity, spelling
+        self._cache, self._lock = WordCache(self._analyse), Lock()
+
+    def _analyse(self, tokens: Sequence[str]) -> Columns:
+        return [
+            state_likelihoods(self._words.probabilities_of(tokens), self._words.mixing),
+            np.fromiter(map(is_word, tokens), bool, len(tokens)),
+            self._familiarity.evidence(WordViews(tokens, self._spelling)),
+        ]
+
+    def read(self, texts: Sequence[Words]) -> Reading:
+        tokens = [token for words in texts for token in words]
+        stretches = []
+        for start in range(0, len(tokens) or 1, _TOKENS_AT_ONCE):
+            with self._lock:
+                batch, columns = self._cache.read([tokens[start : start + _TOKENS_AT_ONCE]])
+                stretches.append([column.take(batch.words, axis=0) for column in columns])
+        weights, words, evidence = map(np.concatenate, zip(*stretches, strict=True))
+        text = np.repeat(np.arange(len(texts)), list(map(len, texts)))
+        lengths = np.bincount(text[words])
+        observations = Observations(lengths[lengths > 0], weights[words])
+        return Reading(observations, words, np.bincount(text, evidence, len(texts)))
