@@ -101,3 +101,16 @@ def test_a_model_never_replaces_anything_else(folder, tmp_path):
             save_model(path, MANIFEST, {}, "")
     assert (folder / "notes.txt").exists()
     assert (tmp_path / "project" / "README.md").exists()
+
+
+def test_a_model_opens_after_git_has_changed_its_line_ends(tmp_path):
+    save_model(tmp_path / "model", MANIFEST, {"a.json": b"{}\n"}, "A card")
+    (tmp_path / "model" / "a.json").write_bytes(b"{}\r\n")
+    with open_model(tmp_path / "model", "toy") as opened:
+        assert opened.files["a.json"] == b"{}\n"
+
+
+def test_what_macos_leaves_on_a_usb_stick_does_not_stop_a_model_being_replaced(folder):
+    (folder / "._manifest.json").write_bytes(b"\0")
+    save_model(folder, MANIFEST, {}, "Another card")
+    assert (folder / "README.md").read_text() == "Another card"

@@ -5,6 +5,7 @@ import random
 from hypothesis import strategies as st
 
 from mboe import Document
+from mboe.tagging.text.documents import WordPart
 from mboe.tagging.text.labels import parse_label, well_formed
 
 LABELS = ["gn", "es", "mix", "foreign", "other"] + [
@@ -52,6 +53,48 @@ def invented_corpus(texts, seed):
         labelled(" ".join(f"{word('ptk', 'au')}/xx {phrase()}" for _ in range(2)) + " ./other", str(number))
         for number in range(texts)
     ]
+
+
+def invented_texts(texts, seed):
+    """Plain text in each language of `invented_corpus`."""
+    tokens = [document.tokens for document in invented_corpus(texts, seed)]
+    return {
+        name: [" ".join(token.text for token in text if token.language == name) for text in tokens]
+        for name in ("xx", "yy")
+    }
+
+
+# Two more invented languages: their consonants, vowels and suffixes.
+HOST, DONOR = ("ptkmn", "aiu", ["", "", "kuna", "manta", "wan"]), ("bdgmr", "aeio", [""])
+
+
+def _stem(language, generator):
+    """One of 200, so that words recur."""
+    own = random.Random(generator.randrange(200))
+    return "".join(own.choice(language[0]) + own.choice(language[1]) for _ in range(own.randint(2, 4)))
+
+
+def _inflected(language, generator):
+    return _stem(language, generator) + generator.choice(language[2])
+
+
+def borrowing_text(language, seed):
+    generator = random.Random(seed)
+    return [" ".join(_inflected(language, generator) for _ in range(6)) + "." for _ in range(120)]
+
+
+def borrowing_corpus(texts, seed):
+    """Sentences of HOST, each with a mixed word and a stretch of DONOR."""
+    generator, documents = random.Random(seed), []
+    for _ in range(texts):
+        first, second, third = (_inflected(HOST, generator) for _ in range(3))
+        stem, one, two = (_stem(DONOR, generator) for _ in range(3))
+        suffix = generator.choice(HOST[2][2:])
+        documents.append(
+            labelled(f"{first}/xx {second}/xx {stem}{suffix}/mix {third}/xx {one}/yy {two}/yy ./other")
+        )
+        documents[-1].parts = {2: (WordPart(stem, "yy"), WordPart(suffix, "xx"))}
+    return documents
 
 
 def is_valid(labels):

@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tagging.samples import content, invented_corpus, is_valid, labelled
+from tagging.samples import content, invented_corpus, invented_texts, is_valid, labelled
 from tagging.tiny_encoders import QUICK, tiny_encoder
 
 import mboe
@@ -23,15 +23,19 @@ def learner(request):
 
 @pytest.fixture(scope="module")
 def options(learner, tmp_path_factory):
-    if learner == "crf":
+    if learner in ("crf", "hmm"):
         return {}
     return {**QUICK, "encoder": tiny_encoder(tmp_path_factory.mktemp("encoder"))}
 
 
 @pytest.fixture(scope="module")
 def fit(learner, options):
+    plain = invented_texts(100, seed=2) if learner == "hmm" else ()
+
     def fitted(texts, **more):
-        return mboe.train_tagger(texts, learner=learner, options=options and options | more).tagger
+        return mboe.train_tagger(
+            texts, texts=plain, learner=learner, options=options and options | more
+        ).tagger
 
     return fitted
 
@@ -99,6 +103,7 @@ def test_a_language_left_bare_in_a_whole_text_is_unknown_not_outside(fit):
 
 
 @pytest.mark.parametrize("text", ["a/x", "pa/x ki/y-b-cc lo/y", "Ana/B-PER Ruiz/I-PER oho/O"])
+@pytest.mark.parametrize("learner", ["crf", "encoder", "mtl-beto-gn"], indirect=True)  # hmm needs plain text
 def test_learns_from_a_single_text(fit, text):
     document = labelled(text)
     tagger = fit([document], epochs=30)

@@ -6,11 +6,11 @@ import numpy as np
 
 from mboe.ml.arrays import Doubles, Ints
 from mboe.tagging.words.counts import CountTable, beginnings, count_ngrams
-from mboe.tagging.words.letters import Letters
+from mboe.tagging.words.letters import Codes, Letters
 from mboe.tagging.words.model import LONGEST_PREFIX, Analyses
 
 _MIXED_WEIGHT, _PURE_WEIGHT = 3, 0.5  # of a word, as evidence of the affixes that borrowed stems take
-_FEWEST_USES = 1.5
+_FEWEST_USES, _ENOUGH_USES = 1.5, 14
 _RAREST_PREFIX = 1e-3  # as a share of all uses: each prefix that a word may have slows its analysis
 
 
@@ -21,26 +21,39 @@ class AffixUses(NamedTuple):
     prefix_lengths: Ints
     suffix_lengths: Ints
     weights: Doubles  # [use, host]
+    borrowed: Doubles  # [use, donor]: the expected count as a mixed word, by the language of its stem
 
 
-def any_edges(letters: Letters, hosts: Doubles) -> AffixUses:
-    """The first guess: any beginning or ending of a word may be an affix. `hosts` is [word, language]."""
+def first_guess(letters: Letters, hosts: Doubles, cuts: Ints) -> AffixUses:
+    """Any beginning or ending of a word may be an affix. `hosts` is [word, language]."""
     words, sizes = np.nonzero(np.arange(LONGEST_PREFIX) + 4 <= letters.lengths[:, None])
-    none = np.zeros_like(sizes)
-    weights = np.tile(hosts[words] / 5, (2, 1))
-    return AffixUses(np.tile(words, 2), np.append(sizes + 1, none), np.append(none, sizes + 1), weights)
+    sizes += 1
+    weights = hosts[words] / 5
+    # A prefix that is not in the table is never tried, so those that a person cut off must be.
+    prefix_weights = np.where((cuts[words, 0] == sizes)[:, None], _ENOUGH_USES, weights)
+    none, both = np.zeros_like(sizes), np.vstack([prefix_weights, weights])
+    return AffixUses(np.tile(words, 2), np.append(sizes, none), np.append(none, sizes), both, both * 0)
 
 
 def expected_uses(analyses: Analyses, weights: Doubles, rows: Ints, lengths: Ints) -> AffixUses:
     """`weights` are [word, host, donor], and turn the probability of a split into its expected count."""
+    expected, pure = analyses.splits * weights[analyses.words, None], np.eye(weights.shape[1])
+    mixed = expected * (1 - pure)
     # A language's own word teaches affixes only if the rest of it is a known word.
-    trust = np.where(
-        np.eye(weights.shape[1]), _PURE_WEIGHT * analyses.listed_stems[:, :, None], _MIXED_WEIGHT
-    )
-    uses = (analyses.splits * weights[analyses.words, None] * trust).sum(axis=3)
-    tails, sizes = np.nonzero(uses.max(axis=2) > 0.02)
+    uses = _MIXED_WEIGHT * mixed.sum(axis=3)
+    uses += _PURE_WEIGHT * expected.diagonal(axis1=2, axis2=3) * analyses.listed_stems
+    tails, sizes = kept = np.nonzero(uses.max(axis=2) > 0.02)
     words, starts = analyses.words[tails], analyses.starts[tails]
-    return AffixUses(rows[words], starts, lengths[words] - starts - sizes, uses[tails, sizes])
+    return AffixUses(
+        rows[words], starts, lengths[words] - starts - sizes, uses[kept], mixed[kept].sum(axis=1)
+    )
+
+
+def borrowed_stems(letters: Letters, uses: AffixUses) -> tuple[Codes, Doubles]:
+    """The hashes of the stems of mixed words, and their weights as [stem, donor]."""
+    words, starts, suffix_lengths, _, weights = (column[uses.borrowed.max(axis=1) > 0.5] for column in uses)
+    sizes = letters.lengths[words] - starts - suffix_lengths
+    return beginnings(letters.tails(words, starts))[np.arange(len(words)), sizes], weights
 
 
 def affix_tables(letters: Letters, uses: AffixUses, order: int) -> tuple[CountTable, CountTable, CountTable]:
@@ -57,7 +70,9 @@ def affix_tables(letters: Letters, uses: AffixUses, order: int) -> tuple[CountTa
     starts = beginnings(letters.codes[:, :LONGEST_PREFIX])
     prefixes = CountTable.of(starts[uses.words, uses.prefix_lengths], uses.weights)
     counts = prefixes.counts[1:]
-    common = np.where(counts >= np.maximum(prefixes.totals * _RAREST_PREFIX, _FEWEST_USES), counts, 0)
+    common = np.where(
+        counts >= np.clip(prefixes.totals * _RAREST_PREFIX, _FEWEST_USES, _ENOUGH_USES), counts, 0
+    )
     # Any language may do without a prefix.
     prefixes = CountTable.of(
         np.append(prefixes.keys, starts[0, 0]), np.pad(common, ((0, 1), (0, 0)), constant_values=1)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mboe.core.model_folder import Arrays
 from mboe.ml.arrays import Doubles, Floats, Ints, Reals, StoredArrays
@@ -56,9 +57,16 @@ class CountTable:
     def __getitem__(self, hashes: Codes) -> Floats:
         return self.counts.take(self._index.rows(hashes.astype(np.uint64)), axis=0)
 
+    def _bytes(self) -> NDArray[np.uint8]:
+        steps = np.log2(np.maximum(self.counts, _SMALLEST / 2) / _SMALLEST) * _STEPS_PER_DOUBLING
+        return np.asarray(np.rint(steps + 1).clip(0, 255), np.uint8)
+
+    def rounded(self) -> Self:
+        """As it will be stored."""
+        return type(self)(self.keys, _COUNT_OF_BYTE[self._bytes()])
+
     def arrays(self, name: str) -> Arrays:
-        steps = np.log2(np.maximum(self.counts[1:], _SMALLEST / 2) / _SMALLEST) * _STEPS_PER_DOUBLING
-        return {f"{name}.keys": self.keys, f"{name}.counts": np.rint(steps + 1).clip(0, 255).astype(np.uint8)}
+        return {f"{name}.keys": self.keys, f"{name}.counts": self._bytes()[1:]}
 
     @classmethod
     def load(cls, stored: StoredArrays, name: str, columns: int) -> Self:

@@ -13,7 +13,7 @@ from scipy.special import gammaln
 from mboe.core.messages import Message
 from mboe.core.progress import Progress
 from mboe.ml.arrays import Doubles, Ints
-from mboe.tagging.words.affixes import AffixUses, affix_tables, any_edges, expected_uses
+from mboe.tagging.words.affixes import AffixUses, affix_tables, borrowed_stems, expected_uses, first_guess
 from mboe.tagging.words.counts import CountTable, beginnings, count_ngrams, paired
 from mboe.tagging.words.evidence import WordEvidence
 from mboe.tagging.words.letters import Letters
@@ -69,9 +69,12 @@ class _Estimate:
         # [word, host, donor]. At first a word belongs to the text in which it is commonest.
         rates = (self.unlabelled[:, :-1] / (self.unlabelled[:, :-1].sum(axis=0) + 1)) ** 2
         self.classes = _obeying(self.labelled, pure * _normalised(rates, 1)[:, None], np.zeros_like(pure))
-        self.affixes = any_edges(self.letters, self.classes.sum(axis=2) + (self.labelled[:, -1:] > 0))
+        self.affixes = first_guess(
+            self.letters, self.classes.sum(axis=2) + (self.labelled[:, -1:] > 0), self.cuts
+        )
 
     def model(self, ngrams: CountTable | None = None) -> WordModel:
+        """With `ngrams`, it is to judge the training words, and lacks the stems that were cut from them."""
         letters, everything = self.letters, np.arange(len(self.weights))
         elsewhere, own = self._text_tokens(), self.labelled[:, :-1] + self._pure * self.unlabelled[:, -1:]
         scale = np.maximum(elsewhere.sum(axis=0) / (own.sum(axis=0) + _OWN_TOKENS), 1)
@@ -80,8 +83,12 @@ class _Estimate:
         stems = present * np.sqrt(np.maximum(elsewhere + own * np.sqrt(scale), 1))
         stems[letters.lengths < self.settings.shortest_stem] = 0
         hashes = beginnings(letters.codes)[everything, letters.lengths]
+        counts = np.hstack([elsewhere + own * scale, stems])
+        if ngrams is None:
+            more, weights = borrowed_stems(letters, self.affixes)
+            hashes, counts = np.append(hashes, more), np.vstack([counts, np.hstack([weights * 0, weights])])
         tables = WordTables(
-            CountTable.of(hashes, np.hstack([elsewhere + own * scale, stems]), least=0.3),
+            CountTable.of(hashes, counts, least=0.3),
             ngrams or self._ngrams(everything, self.settings.order, least=1.5),
             _count_marks(letters, present * self.weights[:, None]),
             *affix_tables(letters, self.affixes, self.settings.suffix_order),

@@ -11,33 +11,41 @@ from mboe.ml.arrays import Bools, Doubles
 from mboe.tagging.learners.crf.familiarity import Familiarity
 from mboe.tagging.learners.crf.word_cache import Columns, WordCache
 from mboe.tagging.learners.crf.word_views import WordViews
+from mboe.tagging.learners.hmm.memory import word_keys
 from mboe.tagging.learners.hmm.switching import Observations, state_likelihoods
 from mboe.tagging.tagger import Words
+from mboe.tagging.words.counts import CountTable
 from mboe.tagging.words.evidence import is_word
 from mboe.tagging.words.model import WordModel
 
 _TOKENS_AT_ONCE = 50_000  # well within the word cache
+_LABEL_WEIGHT = 200  # of each label that a word was given, against 1 for its likeliest class by spelling
 
 
-class Reading(NamedTuple):
+class ObservedTexts(NamedTuple):
     observations: Observations
     is_word: Bools  # [token]
     strangeness: Doubles  # [text]: the evidence that it is in another language
 
 
 class TextReader:
-    def __init__(self, words: WordModel, familiarity: Familiarity, spelling: Spelling) -> None:
-        self._words, self._familiarity, self._spelling = words, familiarity, spelling
+    def __init__(
+        self, words: WordModel, memory: CountTable, familiarity: Familiarity, spelling: Spelling
+    ) -> None:
+        self._words, self._memory, self._familiarity, self._spelling = words, memory, familiarity, spelling
         self._cache, self._lock = WordCache(self._analyse), Lock()
 
     def _analyse(self, tokens: Sequence[str]) -> Columns:
+        views = WordViews(tokens, self._spelling)
+        likelihoods = state_likelihoods(self._words.probabilities_of(tokens), self._words.mixing)
+        likelihoods += _LABEL_WEIGHT * np.tile(self._memory[word_keys(views)], len(self._words.languages))
         return [
-            state_likelihoods(self._words.probabilities_of(tokens), self._words.mixing),
+            likelihoods,
             np.fromiter(map(is_word, tokens), bool, len(tokens)),
-            self._familiarity.evidence(WordViews(tokens, self._spelling)),
+            self._familiarity.evidence(views),
         ]
 
-    def read(self, texts: Sequence[Words]) -> Reading:
+    def read(self, texts: Sequence[Words]) -> ObservedTexts:
         tokens = [token for words in texts for token in words]
         stretches = []
         for start in range(0, len(tokens) or 1, _TOKENS_AT_ONCE):
@@ -48,4 +56,4 @@ class TextReader:
         text = np.repeat(np.arange(len(texts)), list(map(len, texts)))
         lengths = np.bincount(text[words])
         observations = Observations(lengths[lengths > 0], weights[words])
-        return Reading(observations, words, np.bincount(text, evidence, len(texts)))
+        return ObservedTexts(observations, words, np.bincount(text, evidence, len(texts)))

@@ -18,26 +18,32 @@ from mboe.core.spelling import Spelling
 from mboe.ml.arrays import Doubles, StoredArrays
 from mboe.tagging.learners.crf.familiarity import ENOUGH_EVIDENCE, Familiarity
 from mboe.tagging.learners.crf.tagger import CrfTagger
+from mboe.tagging.learners.hmm.memory import remembered
 from mboe.tagging.learners.hmm.pooling import pooled
 from mboe.tagging.learners.hmm.reader import TextReader
 from mboe.tagging.learners.hmm.switching import Observations, Switching
 from mboe.tagging.tagger import CONTINUED, Tagging, TrainingData, Words
 from mboe.tagging.text.documents import Document
 from mboe.tagging.text.labels import MIXED, OTHER, parse_label, well_formed
+from mboe.tagging.words.counts import CountTable
 from mboe.tagging.words.estimation import fit_word_model, rough_word_model
 from mboe.tagging.words.evidence import LabelledWords, WordEvidence, word_counts
 from mboe.tagging.words.matching import matching_classes
 from mboe.tagging.words.model import WordModel
 
-_DESCRIPTION, _SWITCHING, _FAMILIARITY = "hmm.json", "hmm.safetensors", "familiarity.safetensors"
+_DESCRIPTION, _ARRAYS, _FAMILIARITY = "hmm.json", "hmm.safetensors", "familiarity.safetensors"
 _CRF = "crf-"  # before the names of the CRF's files
 _SAMPLE_TOKENS = 50_000  # of each text, for what needs no more
+_PLAIN_TOKENS = 2000  # of each language's text, to teach that a text may well stay in one language
 _TOLERANCE = 0.25  # with no sample of the user's corpus, which may be in another variety or spelling
 # Chosen on Kichwa, Guarani and Nahuatl with Spanish, and on Turkish with German.
 _FLATTENING, _HIGHEST_CONFIDENCE = 0.6, 0.985
-_LEX, _W = 0, 0.3
 
 _Label = Annotated[str, Field(min_length=1)]
+
+
+class _HmmOptions(Options):
+    crf_weight: float = Field(0.4, ge=0, le=1)  # of a CRF that learns from the labelled texts; 0 for none
 
 
 class _StoredHmm(BaseModel):
@@ -47,7 +53,7 @@ class _StoredHmm(BaseModel):
     other: _Label
     spelling: Spelling
     tolerance: float = Field(ge=0)  # the evidence of another language that is overlooked, for each word
-    crf_weight: float = Field(0, ge=0, le=1)  # 0 if there is no CRF
+    crf_weight: float = Field(0.0, ge=0, le=1)  # 0 if there is no CRF
     continued: bool = False
 
 
@@ -55,6 +61,7 @@ class _StoredHmm(BaseModel):
 class HmmTagger:
     words: WordModel
     switching: Switching
+    memory: CountTable  # [corrected word, class]
     familiarity: Familiarity
     stored: _StoredHmm
     crf: CrfTagger | None = None
@@ -73,11 +80,11 @@ class HmmTagger:
 
     @cached_property
     def _reader(self) -> TextReader:
-        return TextReader(self.words, self.familiarity, self.stored.spelling)
+        return TextReader(self.words, self.memory, self.familiarity, self.stored.spelling)
 
     @classmethod
     def fit(cls, data: TrainingData, seed: int, progress: Progress) -> Self:
-        Options.read(data.options, data.learner)
+        options = _HmmOptions.read(data.options, data.learner)
         if data.monolingual:
             tagger = cls._from_texts(data, progress)
         elif isinstance(data.packaged, cls):
@@ -90,16 +97,12 @@ class HmmTagger:
                     "{option:texts}, each with its language's name.",
                 )
             )
-        if not data.labelled:
+        tagger = replace(tagger, switching=tagger.switching.adapted(tagger._observed(data)))
+        if not (data.labelled and options.crf_weight):
             return tagger
-        crf = CrfTagger.fit(
-            replace(data, packaged=None, unlabelled=data.unlabelled if _LEX else ()), seed, progress
-        )
+        crf = CrfTagger.fit(replace(data, packaged=None, options={}), seed, progress)
         return replace(
-            tagger,
-            switching=tagger.switching.adapted(tagger._observed(data.labelled)),
-            stored=tagger.stored.model_copy(update={"crf_weight": _W}),
-            crf=crf,
+            tagger, crf=crf, stored=tagger.stored.model_copy(update={"crf_weight": options.crf_weight})
         )
 
     @classmethod
@@ -120,21 +123,26 @@ class HmmTagger:
             spelling=data.spelling,
             tolerance=0 if data.mixed else _TOLERANCE,
         )
-        tagger = cls(words, Switching.usual(words.mixing), familiarity, stored)
-        seen = tagger._reader.read(_sample(data.mixed)).observations
-        return replace(tagger, switching=tagger.switching.adapted(seen))
+        memory = remembered(LabelledWords(), classes[:-1], data.spelling)
+        return cls(words, Switching.usual(words.mixing), memory, familiarity, stored)
 
     def _continued(self, documents: Sequence[Document]) -> Self:
-        """The same tagger, with the documents' names for its classes."""
-        *languages, mixed, other = matching_classes(self.words, self.classes, LabelledWords.of(documents))
+        """The same tagger, with the documents' names for its classes, and their labels for their words."""
+        labelled = LabelledWords.of(documents)
+        *languages, mixed, other = matching_classes(self.words, self.classes, labelled)
         stored = self.stored.model_copy(update={"mixed": mixed, "other": other, "continued": True})
-        return replace(self, words=replace(self.words, languages=languages), stored=stored)
+        memory = remembered(labelled, [*languages, mixed], stored.spelling)
+        return replace(self, words=replace(self.words, languages=languages), memory=memory, stored=stored)
 
-    def _observed(self, documents: Sequence[Document]) -> Observations:
-        """With each word confined to the states of its label, if there are any."""
-        seen, is_word, _ = self._reader.read([document.words for document in documents])
-        given = np.array([parse_label(label).language for document in documents for label in document.labels])
-        allowed = given[is_word, None] == np.array(self.classes[:-1] * len(self.words.languages))
+    def _observed(self, data: TrainingData) -> Observations:
+        """Texts to learn transitions from. A labelled word is confined to the states of its class."""
+        plain = [words for texts in data.monolingual.values() for words in _sample(texts, _PLAIN_TOKENS)]
+        texts = [*(document.words for document in data.labelled), *_sample(data.mixed), *plain]
+        seen, is_word, _ = self._reader.read(texts)
+        given = np.full(len(is_word), "", object)
+        classes = [parse_label(label).language for document in data.labelled for label in document.labels]
+        given[: len(classes)] = classes
+        allowed = given[is_word, None] == np.array(self.classes[:-1] * len(self.words.languages), object)
         confined = np.where(allowed.any(axis=1, keepdims=True), allowed + np.float32(1e-6), seen.likelihoods)
         return seen._replace(likelihoods=confined)
 
@@ -168,7 +176,7 @@ class HmmTagger:
     def save(self) -> dict[str, bytes]:
         return {
             _DESCRIPTION: json_bytes(self.stored.model_dump()),
-            _SWITCHING: array_bytes({"steps": self.switching.steps}),
+            _ARRAYS: array_bytes({"steps": self.switching.steps, **self.memory.arrays("memory")}),
             _FAMILIARITY: array_bytes(self.familiarity.arrays()),
             **self.words.save(),
             **{_CRF + name: data for name, data in (self.crf.save() if self.crf else {}).items()},
@@ -177,12 +185,12 @@ class HmmTagger:
     @classmethod
     def load(cls, files: Mapping[str, bytes]) -> Self:
         stored, words = _StoredHmm.model_validate_json(files[_DESCRIPTION]), WordModel.load(files)
-        states = len(words.languages) * (len(words.languages) + 1)
+        arrays, classes = StoredArrays(files[_ARRAYS]), len(words.languages) + 1
+        states = len(words.languages) * classes
         return cls(
             words,
-            Switching(
-                StoredArrays(files[_SWITCHING]).read("steps", np.float32, states + 1, states, within=(0, 1))
-            ),
+            Switching(arrays.read("steps", np.float32, states + 1, states, within=(0, 1))),
+            CountTable.load(arrays, "memory", classes),
             Familiarity.load(StoredArrays(files[_FAMILIARITY])),
             stored,
             CrfTagger.load(files_under(files, _CRF)) if stored.crf_weight else None,
@@ -195,6 +203,6 @@ def _calibrated(probabilities: Doubles) -> Doubles:
     return np.asarray(_HIGHEST_CONFIDENCE * flattened.max(axis=1) / flattened.sum(axis=1))
 
 
-def _sample(texts: Sequence[Words]) -> Sequence[Words]:
+def _sample(texts: Sequence[Words], tokens: int = _SAMPLE_TOKENS) -> Sequence[Words]:
     """Texts from all through a corpus."""
-    return texts[:: 1 + sum(map(len, texts)) // _SAMPLE_TOKENS]
+    return texts[:: 1 + sum(map(len, texts)) // tokens]

@@ -1,0 +1,144 @@
+"""Score taggers that learn from plain text, with no labels or a few, beside two simple baselines.
+
+python benchmarks/any_pair.py --data DIR [--pairs kichwa nahuatl] [--draws 3]
+
+Word accuracy is over the tokens that have a letter and that the corpus gives to one of the two languages or
+calls mixed. A mixed word is split rightly if it is tagged mixed and every boundary is the corpus's.
+"""
+
+import argparse
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+import numpy as np
+import pair_corpora
+from pair_corpora import LanguagePair
+from scipy.sparse import csr_array
+
+import mboe
+from mboe import Document
+from mboe.ml.loglinear import ChoiceData
+from mboe.tagging.model import TaggerModel
+from mboe.tagging.text.documents import Token
+from mboe.tagging.words.evidence import is_word, word_counts
+
+PAIRS = {
+    "kichwa": pair_corpora.kichwa,
+    "nahuatl": pair_corpora.nahuatl,
+    "guarani": pair_corpora.guarani,
+    "turkish-german": pair_corpora.turkish_german,
+}
+HEADER = "| | Word accuracy | Mean confidence | Mixed words, F1 | Split rightly | CPU seconds |\n|---|---|---|---|---|---|"
+_FEW = 50  # labelled sentences
+
+
+def _ngrams(word: str) -> list[str]:
+    padded = f"<{word.lower()}>"
+    return [padded[start : start + size] for size in (1, 2, 3, 4) for start in range(len(padded) - size + 1)]
+
+
+def naive_bayes(pair: LanguagePair) -> Callable[[str], list[float]]:
+    """A word's log likelihood in each language, from the character n-grams of the plain texts' words."""
+    tables: list[Counter[str]] = []
+    for given in pair.texts.values():
+        texts = mboe.read_documents(given) if isinstance(given, Path) else map(Document.from_text, given)
+        tables.append(Counter(gram for word in word_counts(d.words for d in texts) for gram in _ngrams(word)))
+    totals = [table.total() + len(set().union(*tables)) for table in tables]
+    return lambda word: [
+        sum(math.log((table[gram] + 1) / total) for gram in _ngrams(word))
+        for table, total in zip(tables, totals, strict=True)
+    ]
+
+
+def logistic_regression(
+    train: Sequence[Document], bayes: Callable[[str], list[float]]
+) -> Callable[[str], str]:
+    """On character n-grams, capitals and naive Bayes's opinion."""
+    tokens = [token for document in train for token in document.tokens if is_word(token.text)]
+    labels = sorted({token.label for token in tokens})
+    columns = {gram: n for n, gram in enumerate(sorted({g for token in tokens for g in _ngrams(token.text)}))}
+
+    def features(word: str) -> np.ndarray:
+        row = np.zeros(len(columns) + 3)
+        row[[columns[gram] for gram in _ngrams(word) if gram in columns]] = 1
+        first, second = bayes(word)
+        row[-3:] = (first - second) / len(word), word.istitle(), 1
+        return row
+
+    right = np.array([[token.label == label for label in labels] for token in tokens]).ravel()
+    rows = csr_array(np.array([features(token.text) for token in tokens]))
+    choices = ChoiceData(rows, np.arange(len(tokens)).repeat(len(labels)), right)
+    weights = choices.fit(0.3, np.zeros((rows.shape[1], len(labels))))
+    return lambda word: labels[(features(word) @ weights).argmax()]
+
+
+def _cuts(token: Token) -> list[int]:
+    return list(accumulate(len(part.text) for part in token.parts[:-1]))
+
+
+def figures(pair: LanguagePair, tagged: Sequence[Document]) -> list[float]:
+    """As in HEADER, without the time. A figure that cannot be had is NaN."""
+    scored = [
+        (gold, found)
+        for texts in zip(pair.dev, tagged, strict=True)
+        for gold, found in zip(*(text.tokens for text in texts), strict=True)
+        if is_word(gold.text) and gold.label in (*pair.texts, "mix")
+    ]
+    mixed = [(gold.label == "mix", found.label == "mix") for gold, found in scored]
+    splits = [
+        found.label == "mix" and _cuts(gold) == _cuts(found)
+        for gold, found in scored
+        if gold.label == "mix" and gold.parts
+    ]
+    return [
+        fmean(gold.label == found.label for gold, found in scored),
+        fmean(found.confidence or math.nan for _, found in scored),
+        2 * sum(map(all, mixed)) / sum(map(sum, mixed)),
+        fmean(splits) if splits and any(text.parts for text in tagged) else math.nan,
+    ]
+
+
+def print_row(name: str, pair: LanguagePair, runs: Iterator[TaggerModel | Callable[[str], str]]) -> None:
+    """The mean over `runs`, which are trained as they are drawn."""
+    started, rows = time.process_time(), []
+    for run in runs:
+        if isinstance(run, TaggerModel):
+            tagged = list(run.tag(pair.dev))
+        else:
+            tagged = [Document.from_words(text.words, list(map(run, text.words))) for text in pair.dev]
+        rows.append(figures(pair, tagged))
+    cells = ["" if math.isnan(mean) else f"{mean:.3f}".lstrip("0") for mean in np.mean(rows, axis=0)]
+    print(f"| {name} | {' | '.join(cells)} | {(time.process_time() - started) / len(rows):.0f} |", flush=True)
+
+
+def _report(pair: LanguagePair, draws: int) -> None:
+    bayes, languages = naive_bayes(pair), list(pair.texts)
+    few = [Random(seed).sample(pair.train, _FEW) for seed in range(draws)]
+    print_row(
+        "No labels: character naive Bayes", pair, iter([lambda word: languages[np.argmax(bayes(word))]])
+    )
+    for name, mixed in (("No labels", None), ("No labels, with the training split as `--mixed`", pair.train)):
+        print_row(name, pair, (mboe.train_tagger(texts=pair.texts, mixed=mixed) for _ in range(1)))
+    print_row(f"{_FEW} sentences: logistic regression", pair, (logistic_regression(t, bayes) for t in few))
+    print_row(f"{_FEW} sentences", pair, (mboe.train_tagger(train, texts=pair.texts) for train in few))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--pairs", nargs="+", choices=PAIRS, default=list(PAIRS))
+    parser.add_argument("--draws", type=int, default=3, help="samples of labelled sentences to average over")
+    given = parser.parse_args()
+    for name in given.pairs:
+        print(f"\n{name}\n\n{HEADER}")
+        _report(PAIRS[name](given.data), given.draws)
+
+
+if __name__ == "__main__":
+    main()

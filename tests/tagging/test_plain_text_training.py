@@ -1,0 +1,165 @@
+"""Taggers that learn from plain text in each language."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+from ml.spoiling import accepted
+from tagging.samples import DONOR, HOST, borrowing_corpus, borrowing_text, content, labelled
+
+import mboe
+from mboe import MboeError
+from mboe.core.model_folder import DamagedModelError
+from mboe.tagging.learners.hmm.tagger import HmmTagger
+
+TEXTS = {"xx": borrowing_text(HOST, seed=0), "yy": borrowing_text(DONOR, seed=1)}
+UNSEEN = borrowing_corpus(40, seed=2)
+OTHER_NAMES = {"xx": "A", "yy": "B", "mix": "MIXED", "other": "PUNCT"}
+
+
+def accuracy(model, gold):
+    return mboe.score_tags(gold, model.tag(gold)).language.accuracy
+
+
+def renamed(documents):
+    return [(words, [OTHER_NAMES[label] for label in labels]) for words, labels in content(documents)]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return mboe.train_tagger(texts=TEXTS)
+
+
+def test_languages_and_mixed_words_are_found_with_no_labels(model):
+    assert model.labels == ["mix", "other", "xx", "yy"]
+    assert accuracy(model, UNSEEN) > 0.97
+    right = [found.parts == gold.parts for gold, found in zip(UNSEEN, model.tag(UNSEEN), strict=True)]
+    assert sum(right) >= 34
+
+
+def test_the_order_of_the_languages_does_not_matter(model):
+    swapped = mboe.train_tagger(texts={"yy": TEXTS["yy"], "xx": TEXTS["xx"]})
+    assert content(swapped.tag(UNSEEN)) == content(model.tag(UNSEEN))
+
+
+def test_a_loan_in_the_text_is_not_learned_as_the_languages_own():
+    loan = TEXTS["yy"][0].split()[0]
+    texts = {**TEXTS, "xx": [f"{text} {loan}" for text in TEXTS["xx"][:20]] + TEXTS["xx"]}
+    assert mboe.tag(f"pakutu tuka {loan} kapu", model=mboe.train_tagger(texts=texts)).labels[2] == "yy"
+
+
+def test_three_languages():
+    model = mboe.train_tagger(texts={**TEXTS, "zz": borrowing_text(("sfz", "oy", [""]), seed=3)})
+    assert mboe.tag("pakutu gebidi sofyzo 12", model=model).labels == ["xx", "yy", "zz", "other"]
+
+
+def test_a_mixed_corpus_teaches_words_that_the_texts_lack(model):
+    corpus = [f"{document.words[0]} bidi {document.words[1]}" for document in borrowing_corpus(150, seed=4)]
+    adapted = mboe.train_tagger(texts=TEXTS, mixed=corpus)
+    before, after = (mboe.tag(corpus[0], model=each).confidences[1] for each in (model, adapted))
+    assert adapted.manifest.settings["mixed_tokens"] == 450
+    assert after != before
+    assert accuracy(adapted, UNSEEN) > 0.97
+
+
+def test_labelled_texts_keep_their_own_names_for_the_classes():
+    model = mboe.train_tagger(renamed(borrowing_corpus(3, seed=5)), texts=TEXTS)
+    assert model.labels == sorted(OTHER_NAMES.values())
+    assert mboe.score_tags(renamed(UNSEEN), model.tag(UNSEEN)).language.accuracy > 0.97
+
+
+def test_a_class_that_the_labelled_texts_lack_is_still_given():
+    model = mboe.train_tagger([labelled("pakutu/A tuka/A kapu/A")], texts=TEXTS)
+    assert mboe.tag("tukapa gebidi bedige dide.", model=model).labels == ["A", "yy", "yy", "yy", "other"]
+
+
+def test_dev_texts_may_have_other_names_for_the_classes():
+    assert mboe.train_tagger(texts=TEXTS, dev=renamed(UNSEEN)).dev_scores.language.accuracy > 0.97
+
+
+def test_text_in_another_language_is_unfamiliar(model):
+    other = "this sentence was written wholly in some other language of the world"
+    assert [text.familiar for text in model.tag([other, UNSEEN[0]])] == [False, True]
+
+
+def test_texts_with_no_words(model):
+    assert [list(text.labels) for text in model.tag(["", "12 !", "@ana #tuka"])] == [[], *[["other"] * 2] * 2]
+
+
+def test_a_model_can_be_sent_to_another_process(model):
+    assert list(pickle.loads(pickle.dumps(model)).tag(UNSEEN)) == list(model.tag(UNSEEN))
+
+
+def test_every_spoiled_array_is_refused_on_loading(model):
+    files = model.tagger.save()
+    assert [
+        fault for fault in accepted(HmmTagger.load, files, DamagedModelError) if "memory" not in fault
+    ] == []
+
+
+def test_the_command_names_the_labels_and_says_that_accuracy_is_unmeasured(model, run_mboe, write, tmp_path):
+    half = len(TEXTS["xx"]) // 2
+    files = [("xx", TEXTS["xx"][:half]), ("yy", TEXTS["yy"]), ("xx", TEXTS["xx"][half:])]
+    options = [
+        f"--text={name}={write(f'{n}=.txt', chr(10).join(lines))}" for n, (name, lines) in enumerate(files)
+    ]
+    result = run_mboe("train", "tagger", *options, "-o", tmp_path / "model")
+    assert "Learned the labels mix, other, xx, yy" in result.stderr
+    for report in (result.stderr, (tmp_path / "model" / "README.md").read_text("utf-8")):
+        assert "Its accuracy was not measured" in report
+    assert mboe.load_tagger(tmp_path / "model").tagger.save() == model.tagger.save()
+    assert json.loads((tmp_path / "model" / "manifest.json").read_bytes())["learner"] == "hmm"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Give labelled texts"),
+        ({"texts": {"xx": TEXTS["xx"]}}, "two languages or more"),
+        ({"texts": list(TEXTS.values())}, "with its language's name"),
+        ({"texts": TEXTS, "learner": "crf"}, "needs labelled texts"),
+        ({"train": UNSEEN, "learner": "hmm"}, "needs plain text"),
+        ({"texts": {**TEXTS, "mix": TEXTS["xx"]}}, "already means something else"),
+        ({"texts": {**TEXTS, "a b": TEXTS["xx"]}}, "cannot be a language's name"),
+        ({"texts": {**TEXTS, 1: TEXTS["xx"]}}, "cannot be a language's name"),
+        ({"texts": {**TEXTS, "XX": TEXTS["xx"]}}, "too alike"),
+        ({"texts": {**TEXTS, "zz": TEXTS["xx"]}}, "have the same text"),
+        ({"texts": {**TEXTS, "zz": ["a b c"]}}, "has 3 different words"),
+        ({"texts": {**TEXTS, "zz": [None, " "]}}, "has no text"),
+        ({"texts": {**TEXTS, "zz": 3}}, "A list of texts is needed"),
+        ({"texts": {**TEXTS, "zz": Path("absent.txt")}}, "absent.txt"),
+        ({"texts": dict.fromkeys("abcdefg", "")}, "the limit is 6"),
+    ],
+)
+def test_mistakes_are_named(arguments, message):
+    with pytest.raises(MboeError, match=message):
+        mboe.train_tagger(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "labels"),
+    [
+        ("qu", "Ñukaka escuelaman rirkani, pero mana yachanichu", "qu mix qu other es qu qu"),
+        ("nhi", "Amo nikneki nias porque katki topueblo", "nhi nhi nhi es nhi mix"),
+        ("qu", "No hay nada que podamos hacer", "es es es es es es"),
+        ("nhi", "No se sabe si ya van a venir", "es es es es es es es es"),
+    ],
+)
+def test_the_packaged_taggers(lang, text, labels):
+    assert mboe.tag(text, lang=lang).labels == labels.split()
+
+
+def test_corrections_to_a_packaged_tagger_are_followed_and_the_rest_is_kept():
+    corrected, other = (
+        labelled("Chay/KC municipio/KC mana/KC shamurka/KC ,/OTHER pero/ES"),
+        "Escuelaman rinki",
+    )
+    assert mboe.tag(corrected, lang="qu").labels[1] == "es"
+    model = mboe.train_tagger([corrected], lang="qu")
+    assert [text.labels for text in model.tag([corrected, other])] == [corrected.labels, ["mix", "KC"]]
+
+
+def test_a_language_with_only_a_tagger_says_so():
+    with pytest.raises(MboeError, match="a tagger and no grammar"):
+        mboe.transform("Ñuka rini", "TYPE:NEG", lang="kichwa")
