@@ -34,7 +34,8 @@ PAIRS = {
     "guarani": pair_corpora.guarani,
     "turkish-german": pair_corpora.turkish_german,
 }
-HEADER = "| | Word accuracy | Mean confidence | Mixed words, F1 | Split rightly | CPU seconds |\n|---|---|---|---|---|---|"
+HEADER = "| | Word accuracy | Mean confidence | Mixed words, F1 | Split rightly | CPU seconds |\n"
+    "|---|---|---|---|---|---|"
 _FEW = 50  # labelled sentences
 
 

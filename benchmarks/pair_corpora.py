@@ -20,7 +20,7 @@ _SPOKEN_DEV = ("canada", "omitlan_2", "presidente2")
 
 @dataclass(frozen=True)
 class LanguagePair:
-    """The labels are the names of `texts`, `mix` and `other`, and in some corpora names or a third language."""
+    """The labels are the names of `texts`, `mix` and `other`, and in some corpora `ne` or `foreign`."""
 
     texts: dict[str, Path | list[str]]
     train: list[Document]

@@ -14,14 +14,12 @@ from pair_corpora import NAHUATL, QUECHUA, SPANISH
 import mboe
 from mboe.core.languages import PACKAGED_TAGGER, find_any_language
 
-_SPANISH_CREDIT = (
-    "The rest of the Spanish is from that task's Guarani-Spanish parallel text. It states no licence."
-)
+_SPANISH_CREDIT = "The other Spanish is from its Guarani-Spanish parallel text. It states no licence."
 _CREDITS = {
     "qu": f"""
-The labelled texts are chapters of Killkan (Taguchi and others, CC BY 4.0), a radio drama in Ecuadorian Kichwa,
-with that corpus's labels and word boundaries. The dev texts are other chapters. Its Spanish translations are
-among the unlabelled text. The unlabelled `qu` text is Southern Quechua, from the AmericasNLP 2025 shared task.
+The labelled texts are chapters of Killkan (Taguchi and others, CC BY 4.0), in Ecuadorian Kichwa, with
+that corpus's labels and word boundaries. The dev texts are other chapters. The Spanish translations of the
+labelled texts are unlabelled text. The `qu` text is Southern Quechua, from the AmericasNLP 2025 shared task.
 {_SPANISH_CREDIT}
 As in Killkan, a name has the label of its language. Accuracy on Southern Quechua was not measured.""",
     "nhi": f"""

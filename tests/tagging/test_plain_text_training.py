@@ -152,7 +152,7 @@ def test_the_packaged_taggers(lang, text, labels):
 
 def test_corrections_to_a_packaged_tagger_are_followed_and_the_rest_is_kept():
     corrected, other = (
-        labelled("Chay/KC municipio/KC mana/KC shamurka/KC ,/OTHER pero/ES"),
+        labelled("Chay/KC gobierno/KC mana/KC shamurka/KC ,/OTHER pero/ES"),
         "Escuelaman rinki",
     )
     assert mboe.tag(corrected, lang="qu").labels[1] == "es"

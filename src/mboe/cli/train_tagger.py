@@ -47,7 +47,8 @@ def train_tagger(
         str | None,
         Option(
             metavar="NAME",
-            help="crf (the default), hmm (the default with NAME=FILE), encoder, single-nllb, mtl-nllb or mtl-beto-gn.",
+            help="crf (the default), hmm (the default with NAME=FILE), encoder, single-nllb, "
+            "mtl-nllb or mtl-beto-gn.",
         ),
     ] = None,
     letters: Letters = None,

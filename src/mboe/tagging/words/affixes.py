@@ -10,8 +10,6 @@ from mboe.tagging.words.letters import Codes, Letters
 from mboe.tagging.words.model import LONGEST_PREFIX, Analyses
 
 _MIXED_WEIGHT, _PURE_WEIGHT = 3, 0.5  # of a word, as evidence of the affixes that borrowed stems take
-_FEWEST_USES, _ENOUGH_USES = 1.5, 14
-_RAREST_PREFIX = 1e-3  # as a share of all uses: each prefix that a word may have slows its analysis
 
 
 class AffixUses(NamedTuple):
@@ -24,15 +22,13 @@ class AffixUses(NamedTuple):
     borrowed: Doubles  # [use, donor]: the expected count as a mixed word, by the language of its stem
 
 
-def first_guess(letters: Letters, hosts: Doubles, cuts: Ints) -> AffixUses:
+def first_guess(letters: Letters, hosts: Doubles) -> AffixUses:
     """Any beginning or ending of a word may be an affix. `hosts` is [word, language]."""
     words, sizes = np.nonzero(np.arange(LONGEST_PREFIX) + 4 <= letters.lengths[:, None])
-    sizes += 1
-    weights = hosts[words] / 5
-    # A prefix that is not in the table is never tried, so those that a person cut off must be.
-    prefix_weights = np.where((cuts[words, 0] == sizes)[:, None], _ENOUGH_USES, weights)
-    none, both = np.zeros_like(sizes), np.vstack([prefix_weights, weights])
-    return AffixUses(np.tile(words, 2), np.append(sizes, none), np.append(none, sizes), both, both * 0)
+    none, weights = np.zeros_like(sizes), np.tile(hosts[words] / 5, (2, 1))
+    return AffixUses(
+        np.tile(words, 2), np.append(sizes + 1, none), np.append(none, sizes + 1), weights, weights * 0
+    )
 
 
 def expected_uses(analyses: Analyses, weights: Doubles, rows: Ints, lengths: Ints) -> AffixUses:
@@ -56,25 +52,20 @@ def borrowed_stems(letters: Letters, uses: AffixUses) -> tuple[Codes, Doubles]:
     return beginnings(letters.tails(words, starts))[np.arange(len(words)), sizes], weights
 
 
-def affix_tables(letters: Letters, uses: AffixUses, order: int) -> tuple[CountTable, CountTable, CountTable]:
-    """The n-grams of the suffixes, the suffixes, and the prefixes."""
-    backwards = letters.backwards()
-    hashes = beginnings(backwards)[uses.words, uses.suffix_lengths]
-    first = np.unique(hashes, return_index=True)[1]
-    first = first[uses.suffix_lengths[first] > 0]
-    counts = CountTable.of(hashes, uses.weights, least=0.3)[hashes[first]]
-    # Damped, since a new string of suffixes is more like the rare ones than the common ones.
-    damped = np.minimum(counts, np.sqrt(counts))
-    ngrams = count_ngrams(backwards[uses.words[first]], uses.suffix_lengths[first], damped, order, least=0.5)
+def affix_tables(letters: Letters, uses: AffixUses, order: int) -> list[CountTable]:
+    """The suffixes and their n-grams, then the prefixes and theirs."""
+    return [
+        *_tables(letters.backwards(), uses.suffix_lengths, uses, order),
+        *_tables(letters.codes[:, :LONGEST_PREFIX], uses.prefix_lengths, uses, order),
+    ]
 
-    starts = beginnings(letters.codes[:, :LONGEST_PREFIX])
-    prefixes = CountTable.of(starts[uses.words, uses.prefix_lengths], uses.weights)
-    counts = prefixes.counts[1:]
-    common = np.where(
-        counts >= np.clip(prefixes.totals * _RAREST_PREFIX, _FEWEST_USES, _ENOUGH_USES), counts, 0
-    )
-    # Any language may do without a prefix.
-    prefixes = CountTable.of(
-        np.append(prefixes.keys, starts[0, 0]), np.pad(common, ((0, 1), (0, 0)), constant_values=1)
-    )
-    return ngrams, CountTable.of(hashes, uses.weights, _FEWEST_USES), prefixes
+
+def _tables(codes: Codes, lengths: Ints, uses: AffixUses, order: int) -> tuple[CountTable, CountTable]:
+    hashes = beginnings(codes)[uses.words, lengths]
+    first = np.unique(hashes, return_index=True)[1]
+    first = first[lengths[first] > 0]
+    counts = CountTable.of(hashes, uses.weights, least=0.3)[hashes[first]]
+    # Damped, since a new string of affixes is more like the rare ones than the common ones.
+    damped = np.minimum(counts, np.sqrt(counts))
+    ngrams = count_ngrams(codes[uses.words[first]], lengths[first], damped, order, least=0.5)
+    return CountTable.of(hashes, uses.weights, least=1.5), ngrams

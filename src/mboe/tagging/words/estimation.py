@@ -24,7 +24,7 @@ _MOST_WORDS = 40_000  # of each text: the commonest
 _LOANS, _MIXED_WORDS = 0.1, 0.05  # their shares of a text's distinct words, as guessed at the start
 _CONCENTRATION = 4  # how closely a word follows its class's spread over the texts
 _OWN_WEIGHT = 5  # of a word from the user's own kind of text, against one from elsewhere
-_OWN_TOKENS = 2000  # with so many, those texts give a third of the word frequencies; they never give half
+_OWN_TOKENS = 500  # with so many, those texts give a third of the word frequencies; they never give half
 _LONGEST_SHARED = 4  # longer words are seldom spelt alike in two languages by chance
 _FAMILY = 5  # words that start with so many of the same letters are taken to be related
 
@@ -69,9 +69,7 @@ class _Estimate:
         # [word, host, donor]. At first a word belongs to the text in which it is commonest.
         rates = (self.unlabelled[:, :-1] / (self.unlabelled[:, :-1].sum(axis=0) + 1)) ** 2
         self.classes = _obeying(self.labelled, pure * _normalised(rates, 1)[:, None], np.zeros_like(pure))
-        self.affixes = first_guess(
-            self.letters, self.classes.sum(axis=2) + (self.labelled[:, -1:] > 0), self.cuts
-        )
+        self.affixes = first_guess(self.letters, self.classes.sum(axis=2) + (self.labelled[:, -1:] > 0))
 
     def model(self, ngrams: CountTable | None = None) -> WordModel:
         """With `ngrams`, it is to judge the training words, and lacks the stems that were cut from them."""
@@ -91,7 +89,7 @@ class _Estimate:
             CountTable.of(hashes, counts, least=0.3),
             ngrams or self._ngrams(everything, self.settings.order, least=1.5),
             _count_marks(letters, present * self.weights[:, None]),
-            *affix_tables(letters, self.affixes, self.settings.suffix_order),
+            *affix_tables(letters, self.affixes, self.settings.affix_order),
         )
         tokens = self.unlabelled.sum(axis=1) + self.labelled.sum(axis=1)
         mixing = _normalised(np.einsum("w,whd->hd", tokens, self.classes) + 1, (0, 1))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from mboe.core.model_folder import array_bytes, json_bytes
 from mboe.ml.arrays import Doubles, Ints, StoredArrays
 from mboe.tagging.words.counts import CountTable, beginnings, ngram_probabilities, paired
-from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Letters
+from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Codes, Letters
 
 WORDS_FILE, _TABLES = "words.json", "words.safetensors"
 LONGEST_PREFIX = 7
@@ -25,12 +25,14 @@ class WordSettings(BaseModel):
 
     order: int = Field(4, ge=1, le=8)  # of the character n-grams of words
     smoothing: _Positive = 100
-    suffix_order: int = Field(3, ge=1, le=8)
-    suffix_smoothing: _Positive = 10
+    affix_order: int = Field(3, ge=1, le=8)
+    affix_smoothing: _Positive = 10
     new_words: Share = 0.3  # the share of tokens that no training text holds
     affixed: Share = 0.5  # the share of those that are a stem with affixes
     new_stems: Share = 0.3
     new_suffixes: Share = 0.3
+    new_prefixes: Share = 0.1
+    rarest_prefix: Share = 3e-5  # each prefix that a word may have slows its analysis
     shortest_stem: int = Field(3, ge=1, le=8)
     hyphen: _Positive = 100  # how much likelier a boundary is there than between two letters
     apostrophe: _Positive = 5
@@ -68,9 +70,10 @@ class WordTables:
     words: CountTable  # as a word; as a stem
     ngrams: CountTable
     marks: CountTable  # of a letter with its marks; of the letter with any or none
-    suffix_ngrams: CountTable  # read backwards
-    suffixes: CountTable  # likewise. A word's suffixes count as one string, which may be empty.
+    suffixes: CountTable  # read backwards. A word's suffixes count as one string, which may be empty.
+    suffix_ngrams: CountTable
     prefixes: CountTable
+    prefix_ngrams: CountTable
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,13 @@ class WordModel:
 
     def analyse(self, letters: Letters) -> Analyses:
         tables, settings, count = self.tables, self.settings, len(self.languages)
-        hashes, lengths = beginnings(letters.codes), letters.lengths
-        prefixes = tables.prefixes[hashes[:, : LONGEST_PREFIX + 1]] / tables.prefixes.totals
+        lengths, starting = letters.lengths, letters.codes[:, :LONGEST_PREFIX]
+        prefixes = self._affixes(starting, tables.prefixes, tables.prefix_ngrams, settings.new_prefixes)
+        suffixes = self._affixes(
+            letters.backwards(), tables.suffixes, tables.suffix_ngrams, settings.new_suffixes
+        )
         room = lengths[:, None] - np.arange(prefixes.shape[1])
-        possible = prefixes.any(axis=2) & (room >= settings.shortest_stem)
+        possible = (prefixes.max(axis=2) >= settings.rarest_prefix) & (room >= settings.shortest_stem)
         possible[:, 0] = True
         words, starts = np.nonzero(possible)
         tails = letters.tails(words, starts)
@@ -106,7 +112,7 @@ class WordModel:
         marks = self._marks(letters)
         all_marks = marks[np.arange(len(lengths)), lengths]
         stem_marks = marks[word, ends] / marks[word, start]
-        affixes = self._suffixes(letters)[word, lengths[word] - ends] * prefixes[word, start]
+        affixes = suffixes[word, lengths[word] - ends] * prefixes[word, start]
         affixes *= (allowed * boundaries[word, ends] * boundaries[word, start])[..., None]
         affixes *= all_marks[word] / stem_marks
         whole = np.flatnonzero(starts == 0), lengths
@@ -119,14 +125,10 @@ class WordModel:
             known / stems,
         )
 
-    def _suffixes(self, letters: Letters) -> Doubles:
-        """[word, length of suffix, host]"""
-        tables, settings, codes = self.tables, self.settings, letters.backwards()
-        listed = tables.suffixes[beginnings(codes)] / tables.suffixes.totals
-        spelt = ngram_probabilities(
-            tables.suffix_ngrams, codes, settings.suffix_order, settings.suffix_smoothing
-        )
-        return (1 - settings.new_suffixes) * listed + settings.new_suffixes * spelt
+    def _affixes(self, codes: Codes, listed: CountTable, ngrams: CountTable, new: float) -> Doubles:
+        """[word, length of affix, host]"""
+        spelt = ngram_probabilities(ngrams, codes, self.settings.affix_order, self.settings.affix_smoothing)
+        return (1 - new) * listed[beginnings(codes)] / listed.totals + new * spelt
 
     def _marks(self, letters: Letters) -> Doubles:
         """[word, length, language]: the probability that so many letters are marked as they are."""
