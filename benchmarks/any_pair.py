@@ -34,8 +34,9 @@ PAIRS = {
     "guarani": pair_corpora.guarani,
     "turkish-german": pair_corpora.turkish_german,
 }
-HEADER = "| | Word accuracy | Mean confidence | Mixed words, F1 | Split rightly | CPU seconds |\n"
-    "|---|---|---|---|---|---|"
+HEADER = """\
+| | Word accuracy | Mean confidence | Mixed words, F1 | Split rightly | CPU seconds |
+|---|---|---|---|---|---|"""
 _FEW = 50  # labelled sentences
 
 

@@ -26,6 +26,7 @@ _CONCENTRATION = 4  # how closely a word follows its class's spread over the tex
 _OWN_WEIGHT = 5  # of a word from the user's own kind of text, against one from elsewhere
 _OWN_TOKENS = 500  # with so many, those texts give a third of the word frequencies; they never give half
 _LONGEST_SHARED = 4  # longer words are seldom spelt alike in two languages by chance
+_CLIPPED = 0.02  # the weight of a word as a stem when its last letter is cut off
 _FAMILY = 5  # words that start with so many of the same letters are taken to be related
 
 
@@ -80,11 +81,16 @@ class _Estimate:
         # Frequency is damped for stems, since the commonest words are particles and take no affixes.
         stems = present * np.sqrt(np.maximum(elsewhere + own * np.sqrt(scale), 1))
         stems[letters.lengths < self.settings.shortest_stem] = 0
-        hashes = beginnings(letters.codes)[everything, letters.lengths]
+        starts = beginnings(letters.codes)
+        hashes = starts[everything, letters.lengths]
         counts = np.hstack([elsewhere + own * scale, stems])
         if ngrams is None:
-            more, weights = borrowed_stems(letters, self.affixes)
-            hashes, counts = np.append(hashes, more), np.vstack([counts, np.hstack([weights * 0, weights])])
+            borrowed, weights = borrowed_stems(letters, self.affixes)
+            # A stem is often a common word without its last letter: entende(r).
+            long = np.flatnonzero((letters.lengths > 5) & (stems.max(axis=1) > 2))
+            hashes = np.concatenate([hashes, borrowed, starts[long, letters.lengths[long] - 1]])
+            weights = np.vstack([weights, stems[long] * _CLIPPED])
+            counts = np.vstack([counts, np.hstack([weights * 0, weights])])
         tables = WordTables(
             CountTable.of(hashes, counts, least=0.3),
             ngrams or self._ngrams(everything, self.settings.order, least=1.5),
@@ -92,7 +98,7 @@ class _Estimate:
             *affix_tables(letters, self.affixes, self.settings.affix_order),
         )
         tokens = self.unlabelled.sum(axis=1) + self.labelled.sum(axis=1)
-        mixing = _normalised(np.einsum("w,whd->hd", tokens, self.classes) + 1, (0, 1))
+        mixing = _normalised(np.einsum("w,whd->hd", tokens, self.classes) + 1, 1)
         return WordModel(self.languages, tables, mixing, self.settings)
 
     @property

@@ -14,6 +14,7 @@ from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Codes, Letters
 
 WORDS_FILE, _TABLES = "words.json", "words.safetensors"
 LONGEST_PREFIX = 7
+_RAREST_PREFIX = 3e-5
 TINY = 1e-250  # keeps a sum of probabilities above zero
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -32,7 +33,6 @@ class WordSettings(BaseModel):
     new_stems: Share = 0.3
     new_suffixes: Share = 0.3
     new_prefixes: Share = 0.1
-    rarest_prefix: Share = 3e-5  # each prefix that a word may have slows its analysis
     shortest_stem: int = Field(3, ge=1, le=8)
     hyphen: _Positive = 100  # how much likelier a boundary is there than between two letters
     apostrophe: _Positive = 5
@@ -80,10 +80,11 @@ class WordTables:
 class WordModel:
     languages: Sequence[str]
     tables: WordTables
-    mixing: Doubles  # [host, donor]: the share of tokens; the diagonal has the words of one language
+    mixing: Doubles  # [host, donor]: each donor's share of the stems of the host's words
     settings: WordSettings
 
-    def analyse(self, letters: Letters) -> Analyses:
+    def analyse(self, letters: Letters, rarest_prefix: float = _RAREST_PREFIX) -> Analyses:
+        """Each prefix that is tried costs as much time as the whole word."""
         tables, settings, count = self.tables, self.settings, len(self.languages)
         lengths, starting = letters.lengths, letters.codes[:, :LONGEST_PREFIX]
         prefixes = self._affixes(starting, tables.prefixes, tables.prefix_ngrams, settings.new_prefixes)
@@ -91,7 +92,7 @@ class WordModel:
             letters.backwards(), tables.suffixes, tables.suffix_ngrams, settings.new_suffixes
         )
         room = lengths[:, None] - np.arange(prefixes.shape[1])
-        possible = (prefixes.max(axis=2) >= settings.rarest_prefix) & (room >= settings.shortest_stem)
+        possible = (prefixes.max(axis=2) >= rarest_prefix) & (room >= settings.shortest_stem)
         possible[:, 0] = True
         words, starts = np.nonzero(possible)
         tails = letters.tails(words, starts)
@@ -115,13 +116,16 @@ class WordModel:
         affixes = suffixes[word, lengths[word] - ends] * prefixes[word, start]
         affixes *= (allowed * boundaries[word, ends] * boundaries[word, start])[..., None]
         affixes *= all_marks[word] / stem_marks
+        # The host may put its own accent on the stem's last letter: entendé.
+        last = marks[word, ends] / marks[word, np.maximum(ends - 1, 0)]
+        accents = np.maximum(last[..., :, None] / last[..., None, :], 1)
         whole = np.flatnonzero(starts == 0), lengths
         return Analyses(
             listed[whole][:, :count] * all_marks,
             spelt[whole] * all_marks,
             words,
             starts,
-            affixes[..., :, None] * (stems * stem_marks)[..., None, :],
+            affixes[..., :, None] * (stems * stem_marks)[..., None, :] * accents,
             known / stems,
         )
 

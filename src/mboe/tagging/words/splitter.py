@@ -9,21 +9,24 @@ from typing import Any
 import numpy as np
 
 from mboe.tagging.text.documents import Document, WordPart
-from mboe.tagging.text.labels import Role, parse_label, role_by_name
+from mboe.tagging.text.labels import NAME, Role, parse_label, role_by_name
+from mboe.tagging.words.evidence import is_word
 from mboe.tagging.words.letters import BEYOND_THE_END, Letters
 from mboe.tagging.words.model import WordModel
 
 Parts = tuple[WordPart, ...]
+_Text = tuple[Sequence[str], Sequence[str]]  # words and labels
 _MOST_WORDS = 200_000  # then the cache starts afresh
 _NAME_IS_MIXED = 0.9  # the probability from which a name is split
 
 
-def best_parts(model: WordModel, words: Sequence[str]) -> list[tuple[Parts, float]]:
+def best_parts(model: WordModel, words: Sequence[str], rarest_prefix: float = 0) -> list[tuple[Parts, float]]:
     """Each word's likeliest parts, and the probability that it is mixed. A very short word has one part."""
     found: list[tuple[Parts, float]] = [((), 0)] * len(words)
-    mixing = model.mixing * (1 - np.eye(len(model.languages)))
+    # Squared, since any text has a few odd words that pass for mixed ones with the roles reversed.
+    mixing = model.mixing**2 * (1 - np.eye(len(model.languages)))
     for rows, letters in Letters.of(words).batches():
-        analyses = model.analyse(letters)
+        analyses = model.analyse(letters, rarest_prefix)
         classes = model.probabilities(analyses) * model.mixing
         mixed = 1 - classes.trace(axis1=1, axis2=2) / classes.sum(axis=(1, 2))
         splits = (analyses.splits * mixing).reshape(len(analyses.words), -1)
@@ -44,15 +47,54 @@ def best_parts(model: WordModel, words: Sequence[str]) -> list[tuple[Parts, floa
     return found
 
 
+def _mixed_word_parts(model: WordModel, words: Sequence[str]) -> list[Parts]:
+    return [parts for parts, _ in best_parts(model, words)]
+
+
+def _name_parts(model: WordModel, words: Sequence[str]) -> list[Parts]:
+    """A name has parts if it surely has another language's suffix, or if a hyphen sets off a suffix."""
+    found: list[Parts] = []
+    for word, (parts, probability) in zip(words, best_parts(model, words, rarest_prefix=np.inf), strict=True):
+        if len(parts) < 2 or not is_word(word) or not (parts[1].text.islower() or word.isupper()):
+            found.append(())
+        elif probability >= _NAME_IS_MIXED:
+            found.append(parts)
+        else:  # the name's own language is in doubt
+            found.append((parts[0]._replace(language=NAME), parts[1]) if parts[1].text[0] == "-" else ())
+    return found
+
+
+class _PartsCache(dict[str, Parts]):
+    def __init__(self, labels: set[str], split: Callable[[Sequence[str]], list[Parts]]) -> None:
+        self._labels, self._split = labels, split
+
+    def fill(self, texts: Sequence[_Text], found: Sequence[dict[int, Parts]]) -> None:
+        """Add to `found` the parts of each text's words that have one of the labels."""
+        is_wanted = self._labels.__contains__
+        places = [
+            (of_text, index, words[index])
+            for of_text, (words, labels) in zip(found, texts, strict=True)
+            for index in compress(count(), map(is_wanted, labels))
+        ]
+        if len(self) > _MOST_WORDS:
+            self.clear()
+        if new := [word for word in {place[2] for place in places} if word not in self]:
+            self.update(zip(new, self._split(new), strict=True))
+        for of_text, index, word in places:
+            if parts := self[word]:
+                of_text[index] = parts
+
+
 class Splitter:
     """Gives the parts of the words that a tagger called mixed, and of names that have foreign affixes."""
 
     def __init__(self, model: WordModel, labels: Iterable[str]) -> None:
-        self._model = model
         roles = {label: role_by_name(parse_label(label).language) for label in labels}
-        self._mixed = {label for label in roles if roles[label] is Role.MIXED}
-        self._wanted = self._mixed | {label for label in roles if roles[label] is Role.NAME}
-        self._cache: dict[str, tuple[Parts, float]] = {}
+        self._caches = [
+            _PartsCache(wanted, partial(split, model))
+            for role, split in ((Role.MIXED, _mixed_word_parts), (Role.NAME, _name_parts))
+            if (wanted := {label for label in roles if roles[label] is role})
+        ]
         self._lock = Lock()
 
     def parts(self, documents: Sequence[Document]) -> list[Mapping[int, Parts]]:
@@ -60,24 +102,12 @@ class Splitter:
         find = cache(partial(self._find, [(document.words, document.labels) for document in documents]))
         return [_DeferredParts(find, number) for number in range(len(documents))]
 
-    def _find(self, texts: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[dict[int, Parts]]:
-        is_wanted = self._wanted.__contains__
+    def _find(self, texts: Sequence[_Text]) -> list[dict[int, Parts]]:
         found: list[dict[int, Parts]] = [{} for _ in texts]
-        places = [
-            (parts, index, words[index], labels[index])
-            for parts, (words, labels) in zip(found, texts, strict=True)
-            for index in compress(count(), map(is_wanted, labels))
-        ]
         with self._lock:
-            if len(self._cache) > _MOST_WORDS:
-                self._cache.clear()
-            if new := [word for word in {place[2] for place in places} if word not in self._cache]:
-                self._cache.update(zip(new, best_parts(self._model, new), strict=True))
-            for parts, index, word, label in places:
-                best, probability = self._cache[word]
-                if label in self._mixed or probability >= _NAME_IS_MIXED:
-                    parts[index] = best
-        return found
+            for words in self._caches:
+                words.fill(texts, found)
+        return [dict(sorted(parts.items())) if len(parts) > 1 else parts for parts in found]
 
 
 class _DeferredParts(Mapping[int, Parts]):
