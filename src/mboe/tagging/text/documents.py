@@ -25,9 +25,6 @@ class WordPart(NamedTuple):
     language: str
 
 
-Part = WordPart
-
-
 class Token(NamedTuple):
     text: str
     start: int  # in code points of the document's text
