@@ -22,7 +22,11 @@ def mixed_text(random):
 
 
 def lines(words, random):
-    return [[*random.sample(words, 3), SHARED, *random.sample(words, 3), "."] for _ in range(100)]
+    """Here the shared word is an auxiliary, before a participle."""
+    return [
+        [*random.sample(words, 3), SHARED, f"{random.choice(words)}do", *random.sample(words, 2), "."]
+        for _ in range(100)
+    ]
 
 
 TRAIN = [mixed_text(Random(seed)) for seed in range(60)]
@@ -31,7 +35,7 @@ OF_YY = [[word for word in line if word != SHARED] for line in lines(YY, Random(
 )
 
 
-def test_a_shared_word_takes_the_language_of_a_text_that_is_all_in_one(write):
+def test_a_shared_word_is_learned_from_text_in_its_other_language(write):
     text = write("yy.txt", "".join(f"{' '.join(line)}\n" for line in OF_YY))
     unseen = [" ".join(line) for line in lines(YY, Random(2))[:20]]
     taught, plain = (

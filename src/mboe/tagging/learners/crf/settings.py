@@ -29,9 +29,9 @@ class CrfSettings(BaseModel):
 
 
 # Model-labelled texts are enough to learn names without their capitals, too.
-# Their labels already lean towards names and rare classes.
+# Their labels already have a tagger's lean towards names and rare classes.
 DISTILLING = CrfSettings(
-    most_steps=4000, synthetic_share=0.2, name_bonus=0.1, rarity_bonus=0.2, lower_case_share=0.2
+    most_steps=4000, synthetic_share=0.2, name_bonus=-0.2, rarity_bonus=0.2, lower_case_share=0.2
 )
 # A few texts teach a trained model their words. Its shared weights would drift, and lose more than they gain.
 CONTINUING = CrfSettings(

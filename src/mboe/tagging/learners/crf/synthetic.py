@@ -8,6 +8,7 @@ unknown word for a mixed one. These texts show it a language on its own, and a f
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, compress, groupby
 from random import Random
 
@@ -30,8 +31,10 @@ _PURITY, _COVERAGE = 0.95, 0.8
 _SHARED_RATE = 5e-5  # a word that is this common in a language's corpus belongs to that language too
 _BEFORE, _AFTER = range(6), range(2, 8)  # the reach of a stretch as short as a message, around some word
 _LONGEST_SENTENCE, _LONGEST_SWITCH, _FEWEST_OWN_WORDS = 50, 4, 6
+_ENDING = 4  # letters
 # The probability of each step in making a text.
-_FROM_LABELLED, _CROPPED, _REWORDED, _WITH_SHARED, _SWITCHED, _CAPITALISED = 0.15, 0.6, 0.25, 0.2, 0.3, 0.5
+_FROM_LABELLED, _CROPPED, _REWORDED, _SWITCHED, _CAPITALISED = 0.15, 0.6, 0.25, 0.3, 0.5
+_WITH_SHARED, _VARIED = 0.25, 0.6
 
 
 class _LabelledWords:
@@ -120,17 +123,36 @@ class _Material:
         """A text or a stretch of one, and the places in it that must stay as they are."""
         if not self.sentences or (self.labelled and random.random() < _FROM_LABELLED):
             return list(random.choice(self.labelled)), range(0)
+        words = random.choice(self.sentences)
+        centre = random.randrange(len(words))
         is_shared = bool(self.shared_in_use) and random.random() < _WITH_SHARED
         if is_shared:
-            words, centre = random.choice(self.shared_in_use)
-        else:
-            words = random.choice(self.sentences)
-            centre = random.randrange(len(words))
+            words, centre = self._around_shared(words, random)
         start, end = 0, len(words)
         if random.random() < _CROPPED:
             start, end = max(centre - random.choice(_BEFORE), 0), centre + random.choice(_AFTER)
         kept = range(centre - start, centre - start + 2) if is_shared else range(0)
         return self._partly_labelled(words)[start:end], kept
+
+    def _around_shared(self, other: Words, random: Random) -> tuple[Words, int]:
+        """A shared word's sentence, and its place. Few are attested, so their neighbours are varied."""
+        words, place = random.choice(self.shared_in_use)
+        before, after = words[:place], list(words[place + 1 :])
+        if random.random() < _VARIED:
+            # Half of these end in a name, after which the other language's word is especially common.
+            names = [end for end, word in enumerate(other, 1) if word[:1].isupper()]
+            before = other[: random.choice(names if names and random.random() < 0.5 else range(len(other)))]
+        if after and (rhymes := self._rhymes.get(after[0][-_ENDING:])) and random.random() < _VARIED:
+            after[0] = random.choice(rhymes)
+        return [*before, words[place], *after], len(before)
+
+    @cached_property
+    def _rhymes(self) -> dict[str, list[str]]:
+        """The lower-case words with each ending."""
+        rhymes: dict[str, list[str]] = {}
+        for word in filter(str.islower, dict.fromkeys(chain.from_iterable(self.sentences))):
+            rhymes.setdefault(word[-_ENDING:], []).append(word)
+        return rhymes
 
     def _partly_labelled(self, words: Words) -> _Tokens:
         """A word that has a capital, or stands beside one, may be part of a name."""
