@@ -44,6 +44,12 @@ def test_a_question_or_a_nasal_vowel_makes_another_sentence(text):
     assert [pick.sentence for pick in mboe.pick_sentences(text)] == lines[:3]
 
 
+def test_sentences_are_picked_with_the_tagger_of_their_language(text):
+    text.write_text("Amo nicnequi nitlacuaz.\nAmo nicnequi niyaz in escuela.", encoding="utf-8")
+    assert [pick.sentence for pick in mboe.pick_sentences(text, lang="nhi")] == ["Amo nicnequi nitlacuaz."]
+    assert [pick.loan for pick in mboe.pick_sentences(text, lang="nahuatl", loans=True)] == ["escuela"]
+
+
 def test_a_loan_reaches_a_lesson_once_it_is_approved(text, tmp_path):
     loans = tmp_path / "loans.xlsx"
     assert [pick.loan for pick in mboe.pick_sentences(text, loans, loans=True)] == ["celular"]

@@ -43,6 +43,7 @@ def test_says_whose_labels_they_are():
 def test_names_the_languages_of_any_scheme():
     page = render_report([labelled("kay/KC wasi/KC casa/ES ./OTHER"), labelled("ari/KC sí/ES")])
     assert re.search(r"Counted as languages:\s+Kichwa \(KC\), Spanish \(ES\)\.", page)
+    assert re.findall(r'data-find="(\w+)" data-among="label ES"', page) == ["casa", "sí"]
     assert "Guarani" not in page
 
 

@@ -3,6 +3,7 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
+import mboe
 from mboe.web.app import create_app
 from mboe.web.workspace import Workspace
 
@@ -33,3 +34,10 @@ def test_a_text_in_another_language_gets_no_shares(client):
 def test_a_language_without_a_tagger_is_refused(client):
     response = client.get("/tag?lang=yua")
     assert (response.status_code, "no packaged tagger" in response.text) == (400, True)
+
+
+def test_a_nahuatl_course_links_to_its_own_tagger(client, tmp_path):
+    mboe.create_course(tmp_path / "n.mboe", lang="nhi", learner="edit-tree")
+    (link,) = re.findall(r'href="(/tag[^"]*)"', client.get("/courses/n.mboe/add").text)
+    response = client.post(link, data={"text": "Amo nicnequi nitlacuaz."})
+    assert (shares(response), 'value="n.mboe"' in response.text) == (["Nahuatl 100%"], True)

@@ -10,7 +10,7 @@ from mboe.tagging.text.documents import Document
 
 # Short texts cannot be judged alone, and a related language often passes. Past this share of the tokens,
 # the texts that passed are probably in another language too.
-MOSTLY_UNFAMILIAR = 1 / 3
+MOSTLY_UNFAMILIAR = 0.25
 _FEWEST_TEXTS = 3  # unfamiliar ones, to condemn a file: any one may be a false alarm
 _MOST_NAMED = 10
 

@@ -82,10 +82,12 @@ def list_titles(statistics: CorpusStatistics) -> dict[tuple[str, str | None], st
     for name, kind in statistics.phrases:
         if kind:
             usual[name, kind] = _KIND_TITLES.get(kind.lower(), "")
+        elif name in statistics.languages:
+            usual[name, kind] = f"{class_meaning(statistics, name)} words"
         else:
             usual[name, kind] = _MARKUP_TITLES.get(name) or _ROLE_TITLES[statistics.roles[name]]
     titles = {}
-    for key in sorted(usual, key=lambda key: [*_TITLES, ""].index(usual[key])):
+    for key in sorted(usual, key=lambda key: [*_TITLES, usual[key]].index(usual[key])):
         is_clear = usual[key] and list(usual.values()).count(usual[key]) == 1
         titles[key] = usual[key] if is_clear else f"{usual[key]} {display_name(*key)}".strip()
     return titles

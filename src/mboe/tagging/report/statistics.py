@@ -22,7 +22,7 @@ class CorpusStatistics(Mixing):
     switches: Counter[tuple[str, str]]  # from a language, to a language
     switch_points: Counter[tuple[str, str]] = field(repr=False)  # the words on each side
     run_lengths: dict[str, Counter[int]] = field(repr=False)
-    # The wording of spans, and of the words outside them that are in no one language, by class and kind.
+    # The wording of spans, and of the other words that are not in the main language, by class and kind.
     phrases: dict[tuple[str, str | None], Counter[str]] = field(repr=False)
     borrowings: Borrowings = field(repr=False)
     by: Sequence[str]  # the fields that divide it into groups

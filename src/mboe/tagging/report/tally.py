@@ -180,9 +180,12 @@ class _TokenArrays:
         opens = self._opens_text | ~self._continues | (np.diff(self._kinds, prepend=-1) != 0)
         starts = np.flatnonzero(opens)
         ends, kinds = np.append(starts, len(opens))[1:], self._kinds[starts]
+        # With no spans to list, a smaller language's words are the nearest thing to loans.
+        with_spans = {name for name, kind in self._kind_names if kind}
+        smaller = set([name for name in roles if roles[name] is Role.LANGUAGE][1:]) - with_spans
         phrases = {}
         for number, (name, kind) in enumerate(self._kind_names):
-            listed = kind or name in MARKUP_CLASSES or roles.get(name) in _OTHER_WORDS
+            listed = kind or name in (*smaller, *MARKUP_CLASSES) or roles.get(name) in _OTHER_WORDS
             if listed and (chosen := kinds == number).any():
                 wordings = Counter(
                     " ".join([self.forms[word] for word in self.words[start:end].tolist()])

@@ -72,7 +72,7 @@ _LANGUAGE_NAMES = {
     "Maya": "yua",
     "Nahuatl": "nhi nah",
     "Portuguese": "pt por portugues",
-    "Quechua": "qu que",
+    "Kichwa/Quechua": "qu que quechua",
     "Spanish": "es spa esp espanol castellano",
     "Turkish": "tr tur turco",
     "Welsh": "cy cym",
