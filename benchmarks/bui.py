@@ -1,6 +1,7 @@
 """Tables 2 and 3 of Bui and von der Wense (2024) on dev, and their count of unseen characters.
 
-Prints totals only. Checkpoints and answers stay in --work, so running it again carries on.
+Prints totals only. As in the paper, dev chooses epochs and voters, so blind figures are printed too.
+Checkpoints and answers stay in --work, so running it again carries on.
 """
 
 import argparse
@@ -40,7 +41,7 @@ from mboe.transformation.types import Example
 LANGUAGES = [find_language(code) for code in ("bzd", "gn", "yua")]
 Runs = Mapping[str, tuple[str, Mapping[str, object]]]  # by name: a member and its options
 ABLATIONS = ("icl", "random", "fixed")  # of these, only the ascending prompt is asked
-LSTMS = ("lstm", "augmented", "aligned")  # the paper's, and two that depart from it; none uses a grammar
+LSTMS = ("lstm", "aligned")  # the paper's network and ours; neither learns from a grammar
 BLIND = ", fine-tuned without dev"
 
 
@@ -58,19 +59,13 @@ def _runs(lstms: Mapping[str, Mapping[str, object]], sicl: Mapping[str, object],
     }
 
 
-_MEDIUM = {**PAPER_OPTIONS["lstm"], "space": "medium", "trials": 30, "patience": 10}
-_AUGMENTED = {"augment": 2, "grammar_rows": False, "masking": 0.1, "patience": 6, "tuning_epochs": 8}
-_ALIGNED = {**_AUGMENTED, "networks": 10, "tuning_trials": 3}
-_GPU_LSTMS: dict[str, Mapping[str, object]] = {
-    "lstm": _MEDIUM,
-    "augmented": {**_MEDIUM, **_AUGMENTED, "trials": 12, "epochs": 30},
-    "aligned": {**_ALIGNED, "trials": 24},
-}
+_MEDIUM = {**PAPER_OPTIONS["lstm"], "space": "medium", "trials": 11, "patience": 10, "tuning_trials": 1}
+_ALIGNED = {"grammar_rows": False, "trials": 21, "networks": 10, "tuning_trials": 3}
 _SMALL_SICL = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "k": "2", "epochs": "3", "learning_rate": 1e-3}
 BUDGETS = {
     "paper": _runs({"lstm": PAPER_OPTIONS["lstm"]}, PAPER_OPTIONS["sicl"], "20", "10"),
-    "gpu": _runs(_GPU_LSTMS, _SMALL_SICL, "2", "3"),
-    "small": _runs({"lstm": _GPU_LSTMS["aligned"]}, _SMALL_SICL, "2", "3"),
+    "gpu": _runs({"lstm": _MEDIUM, "aligned": _ALIGNED}, _SMALL_SICL, "2", "3"),
+    "small": _runs({"lstm": _ALIGNED}, _SMALL_SICL, "2", "3"),
 }
 PUBLISHED = {
     "bui-1": "30.19 / 53.16 / 70.46",
@@ -155,8 +150,9 @@ def figures(task: Task, found: Mapping[str, Ballots]) -> dict[tuple[str, str], s
     dev = task.rows("dev")
     targets = [example.target for example in dev]
     cells = {}
-    systems = {f"bui-{n}": MEMBERS[f"bui-{n}"] for n in range(1, 5)} | {name: (name,) for name in LSTMS[1:]}
-    for name, members in (systems | {"all LSTMs": LSTMS, "default+LSTMs": ("combined", *LSTMS)}).items():
+    systems = {f"bui-{n}": MEMBERS[f"bui-{n}"] for n in range(1, 5)}
+    systems |= {"aligned": ("aligned",), "both LSTMs": LSTMS, "default+LSTMs": ("combined", *LSTMS)}
+    for name, members in systems.items():
         if ballots := pooled(found, members):
             chosen = winners(ballots, best_voters(ballots, targets))
             fair = [text for text, _ in unselected_votes(ballots, targets, paradigms_of(dev))]

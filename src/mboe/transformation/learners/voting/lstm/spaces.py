@@ -28,7 +28,7 @@ _PAPER: dict[str, _Values] = {
 }
 SPACES: dict[Space, dict[str, _Values]] = {
     "paper": _PAPER,
-    # Where a GPU trains a useful additive network in a thousand steps.
+    # Wide additive networks that converge in about a thousand steps, for a GPU.
     "medium": {
         **_PAPER,
         "batch_size": range(32, 97, 2),
