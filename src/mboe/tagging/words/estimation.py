@@ -27,6 +27,7 @@ _OWN_WEIGHT = 5  # of a word from the user's own kind of text, against one from 
 _OWN_TOKENS = 500  # with so many, those texts give a third of the word frequencies; they never give half
 _LONGEST_SHARED = 4  # longer words are seldom spelt alike in two languages by chance
 _CLIPPED = 0.02  # the weight of a word as a stem when its last letter is cut off
+_STEM_LENGTHS = (0, 0, 0, 0.1, 0.5, 1)  # weights by length: a short word turns up inside others by chance
 _FAMILY = 5  # words that start with so many of the same letters are taken to be related
 
 
@@ -80,7 +81,7 @@ class _Estimate:
         present = np.minimum(elsewhere + own, 1)
         # Frequency is damped for stems, since the commonest words are particles and take no affixes.
         stems = present * np.sqrt(np.maximum(elsewhere + own * np.sqrt(scale), 1))
-        stems[letters.lengths < self.settings.shortest_stem] = 0
+        stems *= np.array(_STEM_LENGTHS).take(letters.lengths, mode="clip")[:, None]
         starts = beginnings(letters.codes)
         hashes = starts[everything, letters.lengths]
         counts = np.hstack([elsewhere + own * scale, stems])

@@ -15,6 +15,7 @@ from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Codes, Letters
 WORDS_FILE, _TABLES = "words.json", "words.safetensors"
 LONGEST_PREFIX = 7
 _RAREST_PREFIX = 3e-5
+_LEAST_UNAFFIXED = 0.01  # any language may do without a prefix, or without a suffix
 TINY = 1e-250  # keeps a sum of probabilities above zero
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -132,7 +133,10 @@ class WordModel:
     def _affixes(self, codes: Codes, listed: CountTable, ngrams: CountTable, new: float) -> Doubles:
         """[word, length of affix, host]"""
         spelt = ngram_probabilities(ngrams, codes, self.settings.affix_order, self.settings.affix_smoothing)
-        return (1 - new) * listed[beginnings(codes)] / listed.totals + new * spelt
+        shares = listed[beginnings(codes)] / listed.totals
+        probabilities: Doubles = (1 - new) * shares + new * (1 - shares[:, :1]) * spelt
+        probabilities[:, 0] = np.maximum(shares[:, 0], _LEAST_UNAFFIXED)
+        return probabilities
 
     def _marks(self, letters: Letters) -> Doubles:
         """[word, length, language]: the probability that so many letters are marked as they are."""

@@ -15,7 +15,7 @@ from mboe.tagging.learners.crf.chain import Chain, Transitions
 
 # The probabilities of a word, before anything is known of the user's corpus.
 _EMBEDDED, _STILL_EMBEDDED, _NEW_MATRIX = 0.08, 0.3, 0.02
-_MOST_MIXED, _LEAST_MIXED = 0.04, 0.002
+_MIXED = 0.04
 _PRIOR_WORDS = 100  # what those are worth, for each state
 _ROUNDS = 3
 
@@ -42,10 +42,9 @@ class Switching:
 
     @classmethod
     def usual(cls, mixing: Doubles) -> Self:
-        """Mixed words are likeliest in the matrix language whose affixes `mixing` has seen most in them."""
+        """The rate of mixed words lies between a usual one and that in each language's text."""
         count = len(mixing)
-        hosting = mixing.sum(axis=1) - mixing.diagonal()
-        mixed = np.maximum(_MOST_MIXED * np.sqrt(hosting / hosting.max()), _LEAST_MIXED)
+        mixed = np.sqrt(_MIXED * (1 - mixing.diagonal()))
         # Each of these is [matrix language, class].
         native, embedded = np.eye(count, count + 1), np.pad(1 - np.eye(count), ((0, 0), (0, 1)))
         usual = embedded * _EMBEDDED / (count - 1) + native * (1 - _EMBEDDED - mixed)[:, None]
