@@ -38,6 +38,9 @@ def samples(tmp_path_factory):
     (folder / "folder").mkdir()
     for name in ("interviews.txt", "more.txt", "tweets.txt", "texts.txt", "story.txt", "folder/a.txt"):
         (folder / name).write_text(TEXT, encoding="utf-8")
+    (folder / "spanish.txt").write_text(
+        "Los niños juegan en el patio de la escuela y no hay problema.\n", "utf-8"
+    )
     (folder / "recordings").mkdir()
     for name in ("interview.eaf", "recordings/a.eaf"):
         (folder / name).write_text(eaf(("tx@Ana", {}, SPEECH)), encoding="utf-8")

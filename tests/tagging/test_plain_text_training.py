@@ -54,13 +54,31 @@ def test_three_languages():
     assert mboe.tag("pakutu gebidi sofyzo 12", model=model).labels == ["xx", "yy", "zz", "other"]
 
 
-def test_a_mixed_corpus_teaches_words_that_the_texts_lack(model):
-    corpus = [f"{document.words[0]} bidi {document.words[1]}" for document in borrowing_corpus(150, seed=4)]
-    adapted = mboe.train_tagger(texts=TEXTS, mixed=corpus)
-    before, after = (mboe.tag(corpus[0], model=each).confidences[1] for each in (model, adapted))
-    assert adapted.manifest.settings["mixed_tokens"] == 450
-    assert after != before
-    assert accuracy(adapted, UNSEEN) > 0.97
+def test_a_mixed_corpus_teaches_suffixes_that_the_texts_lack(model):
+    def with_new_suffix(seed):
+        return [
+            f"{text.words[0]} {text.parts[2][0].text}shillu {text.words[1]}"
+            for text in borrowing_corpus(60, seed)
+        ]
+
+    def split_rightly(model):
+        tagged = model.tag(with_new_suffix(seed=6))
+        return sum(1 in text.parts and text.parts[1][-1] == ("shillu", "xx") for text in tagged)
+
+    corpus = [*with_new_suffix(seed=4), *(text.replace("kuna", "shillu") for text in TEXTS["xx"])]
+    assert split_rightly(mboe.train_tagger(texts=TEXTS, mixed=corpus)) >= 50
+    assert split_rightly(model) < 30
+
+
+def test_a_model_of_format_version_1_gives_the_answers_it_always_gave():
+    """Never rebuild this folder: it stands for the models that users have stored."""
+    document = mboe.tag("Pakutu gebidokuna tukawan, dabe goré-manta.", model=Path(__file__).parent / "hmm-v1")
+    assert " ".join(document.labels) == "xx mix xx other yy mix other"
+    assert ["|".join(part.text for part in parts) for parts in document.parts.values()] == [
+        "gebido|kuna",
+        "goré|-manta",
+    ]
+    assert document.confidences == pytest.approx([0.985, 0.985, 0.985, 0.985, 0.985, 0.985, 0.985], abs=0.002)
 
 
 def test_labelled_texts_keep_their_own_names_for_the_classes():
@@ -80,7 +98,9 @@ def test_dev_texts_may_have_other_names_for_the_classes():
 
 def test_text_in_another_language_is_unfamiliar(model):
     other = "this sentence was written wholly in some other language of the world"
-    assert [text.familiar for text in model.tag([other, UNSEEN[0]])] == [False, True]
+    strange, known = model.tag([other, UNSEEN[0]])
+    assert (strange.familiar, known.familiar) == (False, True)
+    assert max(strange.confidences) <= 0.5
 
 
 def test_texts_with_no_words(model):

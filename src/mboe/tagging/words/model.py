@@ -31,7 +31,7 @@ class WordSettings(BaseModel):
     affix_smoothing: _Positive = 10
     new_words: Share = 0.3  # the share of tokens that no training text holds
     affixed: Share = 0.5  # the share of those that are a stem with affixes
-    new_stems: Share = 0.3
+    new_stems: Share = 0.3  # these three are the shares that are left to the character models
     new_suffixes: Share = 0.3
     new_prefixes: Share = 0.1
     shortest_stem: int = Field(3, ge=1, le=8)
@@ -43,7 +43,7 @@ class _StoredWords(BaseModel):
     """words.json"""
 
     languages: list[Annotated[str, Field(min_length=1)]] = Field(min_length=2)
-    mixing: list[Annotated[float, Field(ge=0, le=1)]]
+    mixing: list[Annotated[float, Field(gt=0, le=1)]]
     settings: WordSettings
 
 
@@ -102,33 +102,28 @@ class WordModel:
         known = (1 - settings.new_stems) * listed[..., count:]
         stems = known + settings.new_stems * spelt + TINY
 
-        sizes = np.arange(stems.shape[1])
-        word, start = words[:, None], starts[:, None]
-        ends = np.minimum(start + sizes, lengths[word])
-        allowed = (
-            (sizes >= settings.shortest_stem) & (start + sizes <= lengths[word]) & (sizes < lengths[word])
-        )
-        joiners = np.pad(letters.marks & (APOSTROPHE | HYPHEN), ((0, 0), (0, 1)))
-        boundaries = np.array([1, settings.apostrophe, settings.hyphen])[joiners]
-        boundaries[:, 0] = 1
-        marks = self._marks(letters)
-        all_marks = marks[np.arange(len(lengths)), lengths]
-        stem_marks = marks[word, ends] / marks[word, start]
-        affixes = suffixes[word, lengths[word] - ends] * prefixes[word, start]
-        affixes *= (allowed * boundaries[word, ends] * boundaries[word, start])[..., None]
-        affixes *= all_marks[word] / stem_marks
+        # From here on, arrays are [tail, length of stem, ...].
+        word, start, sizes = words[:, None], starts[:, None], np.arange(stems.shape[1])
+        length = lengths[word]
+        end = np.minimum(start + sizes, length)
+        allowed = (sizes >= settings.shortest_stem) & (start + sizes <= length) & (sizes < length)
+        boundaries, marks = self._boundaries(letters), self._marks(letters)
+        stem_marks = marks[word, end] / marks[word, start]
+        affixes = prefixes[word, start] * suffixes[word, length - end] * marks[word, length] / stem_marks
+        affixes *= (allowed * boundaries[word, start] * boundaries[word, end])[..., None]
         # The host may put its own accent on the stem's last letter: entendé.
-        last = marks[word, ends] / marks[word, np.maximum(ends - 1, 0)]
-        accents = np.maximum(last[..., :, None] / last[..., None, :], 1)
-        whole = np.flatnonzero(starts == 0), lengths
-        return Analyses(
-            listed[whole][:, :count] * all_marks,
-            spelt[whole] * all_marks,
-            words,
-            starts,
-            affixes[..., :, None] * (stems * stem_marks)[..., None, :] * accents,
-            known / stems,
-        )
+        last_mark = marks[word, end] / marks[word, np.maximum(end - 1, 0)]
+        accents = np.maximum(last_mark[..., :, None] / last_mark[..., None, :], 1)
+        splits = affixes[..., :, None] * (stems * stem_marks)[..., None, :] * accents
+
+        whole, all_marks = (np.flatnonzero(starts == 0), lengths), marks[np.arange(len(lengths)), lengths]
+        frequencies = listed[whole][:, :count] * all_marks
+        return Analyses(frequencies, spelt[whole] * all_marks, words, starts, splits, known / stems)
+
+    def _boundaries(self, letters: Letters) -> Doubles:
+        """[word, position]: the weight of a cut before each letter, and after the last."""
+        joiners = np.pad(letters.marks[:, 1:] & (APOSTROPHE | HYPHEN), ((0, 0), (1, 1)))
+        return np.asarray(np.array([1, self.settings.apostrophe, self.settings.hyphen])[joiners])
 
     def _affixes(self, codes: Codes, listed: CountTable, ngrams: CountTable, new: float) -> Doubles:
         """[word, length of affix, host]"""
@@ -143,6 +138,7 @@ class WordModel:
         count = len(self.languages)
         marked = self.tables.marks[paired(letters.codes, letters.marks)][..., :count]
         seen = self.tables.marks[letters.codes][..., count:]
+        # Smoothed as if ten more of each letter had been seen, nearly all unmarked.
         each = (marked + np.where(letters.marks, 0.2, 10)[..., None]) / (seen + 10)
         return np.cumprod(np.pad(each, ((0, 0), (1, 0), (0, 0)), constant_values=1), axis=1, dtype=float)
 

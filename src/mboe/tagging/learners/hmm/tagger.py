@@ -34,6 +34,7 @@ from mboe.tagging.words.model import WordModel
 _DESCRIPTION, _ARRAYS, _FAMILIARITY = "hmm.json", "hmm.safetensors", "familiarity.safetensors"
 _CRF = "crf-"  # before the names of the CRF's files
 _SAMPLE_TOKENS = 50_000  # of each text, for what needs no more
+_PIECE = 100  # tokens
 _PLAIN_TOKENS = 2000  # of each language's text, to teach that a text may well stay in one language
 _TOLERANCE = 0.25  # with no sample of the user's corpus, which may be in another variety or spelling
 # Chosen on Kichwa, Guarani and Nahuatl with Spanish, and on Turkish with German.
@@ -151,26 +152,22 @@ class HmmTagger:
         probabilities = np.zeros((len(is_word), len(self.classes)))
         probabilities[~is_word, -1] = 1
         if is_word.any():
-            by_state = self.switching.marginals(seen)
-            probabilities[is_word, :-1] = by_state.reshape(len(by_state), len(self.words.languages), -1).sum(
-                axis=1
-            )
+            by_matrix = np.hsplit(self.switching.marginals(seen), len(self.words.languages))
+            probabilities[is_word, :-1] = sum(by_matrix)
         if self.crf:
             names, sure = pooled(probabilities, self.classes, self.crf.predict(texts), self.stored.crf_weight)
         else:
-            names, sure = (
-                np.array(self.classes, object)[probabilities.argmax(axis=1)],
-                _calibrated(probabilities),
-            )
+            names = np.array(self.classes, object)[probabilities.argmax(axis=1)]
+            sure = _calibrated(probabilities)
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+        familiar = strangeness <= ENOUGH_EVIDENCE + self.stored.tolerance * sizes
+        sure[is_word & ~familiar.repeat(sizes)] /= 2  # the word may be in none of the languages
         labels, confidences = names.tolist(), sure.round(3).tolist()
-        bounds = pairwise(accumulate(map(len, texts), initial=0))
+        repaired = well_formed if self.crf else list  # pooling may break a span
+        bounds = pairwise(accumulate(sizes.tolist(), initial=0))
         return [
-            Tagging(
-                well_formed(labels[start:end]) if self.crf else labels[start:end],
-                confidences[start:end],
-                evidence <= ENOUGH_EVIDENCE + self.stored.tolerance * (end - start),
-            )
-            for (start, end), evidence in zip(bounds, strangeness.tolist(), strict=True)
+            Tagging(repaired(labels[start:end]), confidences[start:end], is_familiar)
+            for (start, end), is_familiar in zip(bounds, familiar.tolist(), strict=True)
         ]
 
     def save(self) -> dict[str, bytes]:
@@ -204,5 +201,6 @@ def _calibrated(probabilities: Doubles) -> Doubles:
 
 
 def _sample(texts: Sequence[Words], tokens: int = _SAMPLE_TOKENS) -> Sequence[Words]:
-    """Texts from all through a corpus."""
-    return texts[:: 1 + sum(map(len, texts)) // tokens]
+    """About so many tokens, from all through a corpus, which may be one long text."""
+    pieces = [words[start : start + _PIECE] for words in texts for start in range(0, len(words), _PIECE)]
+    return pieces[:: 1 + sum(map(len, pieces)) // tokens]
