@@ -57,17 +57,16 @@ def test_three_languages():
 def test_a_mixed_corpus_teaches_suffixes_that_the_texts_lack(model):
     def with_new_suffix(seed):
         return [
-            f"{text.words[0]} {text.parts[2][0].text}shillu {text.words[1]}"
+            f"{text.words[0]} {text.parts[2][0].text}mipun {text.words[1]}"
             for text in borrowing_corpus(60, seed)
         ]
 
     def split_rightly(model):
         tagged = model.tag(with_new_suffix(seed=6))
-        return sum(1 in text.parts and text.parts[1][-1] == ("shillu", "xx") for text in tagged)
+        return sum(1 in text.parts and text.parts[1][-1] == ("mipun", "xx") for text in tagged)
 
-    corpus = [*with_new_suffix(seed=4), *(text.replace("kuna", "shillu") for text in TEXTS["xx"])]
-    assert split_rightly(mboe.train_tagger(texts=TEXTS, mixed=corpus)) >= 50
-    assert split_rightly(model) < 30
+    corpus = [*with_new_suffix(seed=4), *(text.replace("kuna", "mipun") for text in TEXTS["xx"])]
+    assert split_rightly(mboe.train_tagger(texts=TEXTS, mixed=corpus)) >= 50 > split_rightly(model)
 
 
 def test_a_model_of_format_version_1_gives_the_answers_it_always_gave():

@@ -2,15 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import regex
 
 from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
-from mboe.core.arguments import is_series
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
 from mboe.core.messages import Message
@@ -89,17 +89,15 @@ def with_unlabelled(
 
 
 def _documents(given: Unlabelled, progress: Progress) -> list[Document]:
-    items = [given] if isinstance(given, str | os.PathLike) else list(given) if is_series(given) else given
-    if isinstance(given, str | os.PathLike) or (
-        isinstance(items, list) and items and all(isinstance(item, os.PathLike) for item in items)
-    ):
+    items: Any = list(given) if isinstance(given, Iterator) else given
+    if isinstance(given, str | os.PathLike):
+        items = [Path(given)]
+    if isinstance(items, Sequence) and items and all(isinstance(item, os.PathLike) for item in items):
         corpus = Corpus(items, ReadOptions(), progress)
         documents, name = corpus.documents(), corpus.name
     else:
-        documents, name = (
-            as_documents(items),
-            Message("tagging.unlabelled_list", "The list of unlabelled texts"),
-        )
+        documents = as_documents(items)
+        name = Message("tagging.unlabelled_list", "The list of unlabelled texts")
     if found := [document for document in documents if document.words]:
         return found
     raise FileError(name, Message("tagging.no_unlabelled_text", "has no text. Leave it out."))

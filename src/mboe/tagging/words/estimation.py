@@ -61,7 +61,7 @@ class _Estimate:
         self.letters = Letters.of(words)
         self.cuts = np.zeros((len(words), 2), np.int64)  # the first and last that were given, in letters
         for row, word in enumerate(words):
-            if len(cuts := labelled.cuts.get(word, ())) in (1, 2):
+            if len(cuts := labelled.cuts.get(word, [])) in (1, 2):
                 self.cuts[row] = np.searchsorted(self.letters.offsets[row], [cuts[0], cuts[-1]])
 
         pure = np.eye(count)
@@ -154,7 +154,7 @@ class _Estimate:
 
         Words come in bursts, so the counts are Dirichlet-multinomial (Madsen, Kauchak and Elkan 2005).
         """
-        by_text = self.shares * (np.count_nonzero(self.unlabelled, axis=0) + 1e-9)[:, None, None]
+        by_text = self.shares * ((self.unlabelled > 0).sum(axis=0) + 1e-9)[:, None, None]
         spread = _CONCENTRATION * _normalised(by_text, 0)
         likelihood = (gammaln(self.unlabelled[rows, :, None, None] + spread) - gammaln(spread)).sum(axis=1)
         return np.asarray(np.log(by_text.sum(axis=0)) + likelihood)

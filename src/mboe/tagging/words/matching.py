@@ -1,5 +1,6 @@
 """Which class of a labelled file is which of a word model's: `KC` may be its `qu`, and `MIXED` its `mix`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,13 +23,7 @@ def matching_classes(model: WordModel, classes: Sequence[str], labelled: Labelle
     matched = {own: name for name in reversed(names) for own in model.languages if _same_name(own, name)}
     for name in names:
         if name not in matched.values():
-            words = labelled.words[name].most_common(1000)
-            likeliest = (
-                model.probabilities_of([word for word, _ in words]).diagonal(axis1=1, axis2=2).argmax(axis=1)
-            )
-            matched.setdefault(
-                model.languages[np.bincount(likeliest, [count for _, count in words]).argmax()], name
-            )
+            matched.setdefault(_language_of(model, labelled.words[name]), name)
     for own, role in zip(classes[-2:], (Role.MIXED, Role.NOT_A_WORD), strict=True):
         matched[own] = next(iter(labelled.having(role)), own)
     return [matched.get(own, own) for own in classes]
@@ -44,6 +39,12 @@ def with_model_classes(documents: Sequence[Document], model: WordModel) -> list[
         )
         for document in documents
     ]
+
+
+def _language_of(model: WordModel, words: Counter[str]) -> str:
+    common, counts = zip(*words.most_common(1000), strict=True)
+    likeliest = model.probabilities_of(common).diagonal(axis1=1, axis2=2).argmax(axis=1)
+    return model.languages[int(np.bincount(likeliest, counts).argmax())]
 
 
 def _same_name(first: str, second: str) -> bool:

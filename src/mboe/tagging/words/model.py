@@ -25,16 +25,16 @@ _Positive = Annotated[float, Field(gt=0, le=1e4)]
 class WordSettings(BaseModel):
     """They are stored with each model, so a change here leaves stored models as they were."""
 
-    order: int = Field(4, ge=1, le=8)  # of the character n-grams of words
+    order: int = Field(default=4, ge=1, le=8)  # of the character n-grams of words
     smoothing: _Positive = 100
-    affix_order: int = Field(3, ge=1, le=8)
+    affix_order: int = Field(default=3, ge=1, le=8)
     affix_smoothing: _Positive = 10
     new_words: Share = 0.3  # the share of tokens that no training text holds
     affixed: Share = 0.5  # the share of those that are a stem with affixes
     new_stems: Share = 0.3  # these three are the shares that are left to the character models
     new_suffixes: Share = 0.3
     new_prefixes: Share = 0.1
-    shortest_stem: int = Field(3, ge=1, le=8)
+    shortest_stem: int = Field(default=3, ge=1, le=8)
     hyphen: _Positive = 100  # how much likelier a boundary is there than between two letters
     apostrophe: _Positive = 5
 

@@ -1,5 +1,6 @@
 """Corrections to a finished model: the classes that people gave to words, which outweigh their spelling."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +18,7 @@ def word_keys(views: WordViews) -> Codes:
 
 def remembered(labelled: LabelledWords, classes: Sequence[str], spelling: Spelling) -> CountTable:
     """How often each word had each class."""
-    by_class = [labelled.words.get(name, {}) for name in classes]
+    by_class = [labelled.words.get(name, Counter()) for name in classes]
     words = ["", *sorted({word for counts in by_class for word in counts})]  # WordViews needs a word
     counts = np.array([[counts.get(word, 0) for counts in by_class] for word in words])
     return CountTable.of(word_keys(WordViews(words, spelling)), counts).rounded()

@@ -56,4 +56,4 @@ class TextReader:
         text = np.repeat(np.arange(len(texts)), list(map(len, texts)))
         lengths = np.bincount(text[words])
         observations = Observations(lengths[lengths > 0], weights[words])
-        return ObservedTexts(observations, words, np.bincount(text, evidence, len(texts)))
+        return ObservedTexts(observations, words, np.bincount(text, evidence, len(texts)).astype(float))

@@ -44,7 +44,8 @@ _Label = Annotated[str, Field(min_length=1)]
 
 
 class _HmmOptions(Options):
-    crf_weight: float = Field(0.4, ge=0, le=1)  # of a CRF that learns from the labelled texts; 0 for none
+    # Of a CRF that learns from the labelled texts; 0 for none.
+    crf_weight: float = Field(default=0.4, ge=0, le=1)
 
 
 class _StoredHmm(BaseModel):
@@ -54,7 +55,7 @@ class _StoredHmm(BaseModel):
     other: _Label
     spelling: Spelling
     tolerance: float = Field(ge=0)  # the evidence of another language that is overlooked, for each word
-    crf_weight: float = Field(0.0, ge=0, le=1)  # 0 if there is no CRF
+    crf_weight: float = Field(default=0.0, ge=0, le=1)  # 0 if there is no CRF
     continued: bool = False
 
 
