@@ -87,7 +87,7 @@ class HmmTagger:
     @classmethod
     def fit(cls, data: TrainingData, seed: int, progress: Progress) -> Self:
         options = _HmmOptions.read(data.options, data.learner)
-        if data.monolingual:
+        if len(data.monolingual) > 1:
             tagger = cls._from_texts(data, progress)
         elif isinstance(data.packaged, cls):
             tagger = data.packaged._continued(data.labelled)
