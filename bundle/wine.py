@@ -22,7 +22,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 _COMPILER = "x86_64-w64-mingw32-gcc"
 _SECONDS = 300
-_TRANSCRIPT = "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ana>Che aha mercádope, pero no hay nada\n"
+_TRIAL = ROOT / "bundle" / "trial"  # model-written inputs
 
 
 class Computer:
@@ -132,6 +132,13 @@ def _make_a_sheet(page: Page, address: str) -> None:
     check("ndaguatái" in key, "the key lacks an approved answer")
 
 
+def _fill_a_table(page: Page) -> None:
+    page.get_by_label("Otra lengua").check()
+    page.get_by_label("Hoja de cálculo").set_input_files(_TRIAL / "verbos.csv")
+    page.get_by_role("button", name="Crear el curso").click()
+    wait_for("A conjugation table in a new language is filled", page.get_by_text("tiyanchik").count)
+
+
 def teach(computer: Computer, top: Path, page: Page) -> None:
     def double_click(what: str, times: int = 1) -> str:
         before = len(computer.opened())
@@ -154,6 +161,7 @@ def teach(computer: Computer, top: Path, page: Page) -> None:
     check(list(computer.drive.glob("users/*/Documents/mboe/*.mboe")), "there is no course in Documents")
     page.goto(address := double_click("It starts again"))
     expect(page.locator(".course")).to_contain_text("12")
+    _fill_a_table(page)
     leave(address)
 
 
@@ -165,16 +173,17 @@ def use_commands(computer: Computer, top: Path) -> None:
     check("%PATH%" in mboe("tag", "Mba'e %PATH% piko?", "--format", "jsonl"), "a sentence was expanded")
     mboe("grammar", "show", "--lang", "bzd", "-o", "bribri.toml")
     check("is valid" in mboe("grammar", "check", "bribri.toml"), "the grammar was garbled")
-    rows = (f"na{stem}\tPLURAL\tna{stem}kuna\n" for stem in ("pa", "tu", "ki", "ma", "ru"))
-    (top / "rows.tsv").write_text("".join(["Source\tChange\tTarget\n", *rows]))
-    mboe("train", "transform", "rows.tsv", "-o", "model")
-    check("nasikuna" in mboe("transform", "--model", "model", "nasi", "PLURAL"), "training failed")
-    mboe("transform", "--model", "model", "rows.tsv", "-o", "answers.ods")
-    check("100" in mboe("score", "transform", "answers.ods"), "scoring failed")
-    (top / "talk.vtt").write_text(_TRANSCRIPT, encoding="utf-8")
-    mboe("tag", "*.vtt", "--by", "speaker", "-o", "report.html")
-    mboe("tag", "talk.vtt", "-o", "tokens.xlsx")
-    check("es:" in mboe("tag", "tokens.xlsx", "--format", "text"), "the sheet of tokens was not read back")
+    shutil.copytree(_TRIAL, top, dirs_exist_ok=True)
+    mboe("fill", "verbos.csv", "-o", "llenos.xlsx")
+    mboe("train", "transform", "verbos.csv", "-o", "modelo")
+    check("kawsanki" in mboe("transform", "--model", "modelo", "kawsa", "tú"), "training failed")
+    mboe("lesson", "verbos.csv", "-o", "scorm.zip")
+    mboe("tag", "entrevistas", "--by", "speaker", "-o", "informe.html")
+    mboe("tag", "entrevistas", "-o", "copias")
+    mboe("tag", "copias\\*.eaf", "-o", "palabras.xlsx")
+    check("es:" in mboe("tag", "palabras.xlsx", "--format", "text"), "the sheet of tokens was not read back")
+    (top / "largo.txt").write_text("Che aha ñemuhápe, pero no hay nada\n" * 150_000, encoding="utf-8")
+    mboe("tag", "largo.txt", "-o", "largo.conllu", "--processes", "2")
     print("The commands work.")
 
 
