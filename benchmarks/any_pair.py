@@ -11,10 +11,11 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from random import Random
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pair_corpora
@@ -37,6 +38,7 @@ PAIRS = {
 HEADER = """\
 | | Word accuracy | Mean confidence | Mixed words, F1 | Split rightly | CPU seconds |
 |---|---|---|---|---|---|"""
+_FEW_LINES = 200  # of plain text
 _FEW = 50  # labelled sentences
 
 
@@ -45,11 +47,15 @@ def _ngrams(word: str) -> list[str]:
     return [padded[start : start + size] for size in (1, 2, 3, 4) for start in range(len(padded) - size + 1)]
 
 
+def _documents(given: Path | list[str]) -> Iterator[Document]:
+    return mboe.read_documents(given) if isinstance(given, Path) else map(Document.from_text, given)
+
+
 def naive_bayes(pair: LanguagePair) -> Callable[[str], list[float]]:
     """A word's log likelihood in each language, from the character n-grams of the plain texts' words."""
     tables: list[Counter[str]] = []
     for given in pair.texts.values():
-        texts = mboe.read_documents(given) if isinstance(given, Path) else map(Document.from_text, given)
+        texts = _documents(given)
         tables.append(Counter(gram for word in word_counts(d.words for d in texts) for gram in _ngrams(word)))
     totals = [table.total() + len(set().union(*tables)) for table in tables]
     return lambda word: [
@@ -125,8 +131,14 @@ def _report(pair: LanguagePair, draws: int) -> None:
     print_row(
         "No labels: character naive Bayes", pair, iter([lambda word: languages[np.argmax(bayes(word))]])
     )
-    for name, mixed in (("No labels", None), ("No labels, with the training split as `--mixed`", pair.train)):
-        print_row(name, pair, (mboe.train_tagger(texts=pair.texts, mixed=mixed) for _ in range(1)))
+    little = {name: list(islice(_documents(given), _FEW_LINES)) for name, given in pair.texts.items()}
+    unlabelled: dict[str, dict[str, Any]] = {
+        "No labels": {"texts": pair.texts},
+        f"No labels, {_FEW_LINES} lines of each text": {"texts": little},
+        "No labels, with the training split as `--mixed`": {"texts": pair.texts, "mixed": pair.train},
+    }
+    for name, arguments in unlabelled.items():
+        print_row(name, pair, (mboe.train_tagger(**each) for each in [arguments]))
     print_row(f"{_FEW} sentences: logistic regression", pair, (logistic_regression(t, bayes) for t in few))
     print_row(f"{_FEW} sentences", pair, (mboe.train_tagger(train, texts=pair.texts) for train in few))
 

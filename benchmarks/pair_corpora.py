@@ -14,8 +14,8 @@ SPANISH, QUECHUA = "text/guarani-parallel.es.txt", "text/quechua.txt"
 NAHUATL_TREEBANK, NAHUATL = "text/nahuatl-treebank.conllu", "text/nahuatl-parallel.nah.txt"
 KILLKAN = "tagging-other/killkan-{}.conllu"
 # The treebank's recordings. In their `text[orig]`, capitals mark Spanish.
-_SPOKEN_TRAIN = ("Frog_Story", "ixquihuacan-trabajo", "omitlan_1", "presidente1", "victoriano3")
-_SPOKEN_DEV = ("canada", "omitlan_2", "presidente2")
+_SPOKEN_TRAIN = ("Frog_Story", "ixquihuacan-trabajo", "presidente1", "victoriano3")
+_SPOKEN_DEV = ("canada", "presidente2")
 
 
 @dataclass(frozen=True)

@@ -14,18 +14,20 @@ from pair_corpora import NAHUATL, QUECHUA, SPANISH
 import mboe
 from mboe.core.languages import PACKAGED_TAGGER, find_any_language
 
-_SPANISH_CREDIT = "The other Spanish is from its Guarani-Spanish parallel text. It states no licence."
+_SPANISH_CREDIT = (
+    "So is most of the Spanish, from a Guarani-Spanish parallel text. AmericasNLP states no licence."
+)
 _CREDITS = {
     "qu": f"""
 The labelled texts are chapters of Killkan (Taguchi and others, CC BY 4.0), in Ecuadorian Kichwa, with
-that corpus's labels and word boundaries. The dev texts are other chapters. The Spanish translations of the
-labelled texts are unlabelled text. The `qu` text is Southern Quechua, from the AmericasNLP 2025 shared task.
+that corpus's labels and word boundaries. The dev texts are other chapters. The unlabelled text has the
+labelled texts' Spanish translations. Its `qu` is Southern Quechua, from the AmericasNLP 2025 shared task.
 {_SPANISH_CREDIT}
 As in Killkan, a name has the label of its language. Accuracy on Southern Quechua was not measured.""",
     "nhi": f"""
 The labelled texts are recordings in the UD Western Sierra Puebla Nahuatl ITML treebank (Pugh, Huerta Mendez,
 Sasaki and Tyers 2022, CC BY-SA 4.0). Their labels were derived by rule from the capitals with which its
-transcribers marked Spanish, and some Spanish is unmarked there. The dev texts are three other recordings.
+transcribers marked Spanish, and some Spanish is unmarked there. The dev texts are two other recordings.
 The unlabelled text is the rest of that treebank with its translations, and Nahuatl of many varieties from the
 AmericasNLP 2025 shared tasks.
 {_SPANISH_CREDIT}

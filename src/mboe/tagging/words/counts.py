@@ -57,6 +57,13 @@ class CountTable:
     def __getitem__(self, hashes: Codes) -> Floats:
         return self.counts.take(self._index.rows(hashes.astype(np.uint64)), axis=0)
 
+    def updated(self, other: Self) -> Self:
+        """With `other`'s counts for the keys that it holds."""
+        kept = ~np.isin(self.keys, other.keys)
+        return type(self)(
+            np.append(other.keys, self.keys[kept]), np.vstack([other.counts, self.counts[1:][kept]])
+        )
+
     def _bytes(self) -> NDArray[np.uint8]:
         steps = np.log2(np.maximum(self.counts, _SMALLEST / 2) / _SMALLEST) * _STEPS_PER_DOUBLING
         return np.asarray(np.rint(steps + 1).clip(0, 255), np.uint8)

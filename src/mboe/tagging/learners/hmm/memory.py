@@ -1,7 +1,7 @@
-"""Corrections to a finished model: the classes that people gave to words, which outweigh their spelling."""
+"""The classes that people gave to some words, which outweigh what the words' spelling suggests."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -16,9 +16,11 @@ def word_keys(views: WordViews) -> Codes:
     return views.standard.whole().astype(np.uint32)
 
 
-def remembered(labelled: LabelledWords, classes: Sequence[str], spelling: Spelling) -> CountTable:
-    """How often each word had each class."""
+def remembered(
+    words: Iterable[str], labelled: LabelledWords, classes: Sequence[str], spelling: Spelling
+) -> CountTable:
+    """How often each of these words, in lower case, had each class."""
     by_class = [labelled.words.get(name, Counter()) for name in classes]
-    words = ["", *sorted({word for counts in by_class for word in counts})]  # WordViews needs a word
-    counts = np.array([[counts.get(word, 0) for counts in by_class] for word in words])
-    return CountTable.of(word_keys(WordViews(words, spelling)), counts).rounded()
+    listed = ["", *sorted(words)]  # WordViews needs a word
+    counts = np.array([[counts[word] for counts in by_class] for word in listed])
+    return CountTable.of(word_keys(WordViews(listed, spelling)), counts).rounded()

@@ -63,7 +63,7 @@ class _StoredHmm(BaseModel):
 class HmmTagger:
     words: WordModel
     switching: Switching
-    memory: CountTable  # [corrected word, class]
+    memory: CountTable  # [labelled word, class]
     familiarity: Familiarity
     stored: _StoredHmm
     crf: CrfTagger | None = None
@@ -125,16 +125,24 @@ class HmmTagger:
             spelling=data.spelling,
             tolerance=0 if data.mixed else _TOLERANCE,
         )
-        memory = remembered(LabelledWords(), classes[:-1], data.spelling)
+        # The word model lists whole words of one language only.
+        memory = remembered(evidence.labelled.mixed, evidence.labelled, classes[:-1], data.spelling)
         return cls(words, Switching.usual(words.mixing), memory, familiarity, stored)
 
     def _continued(self, documents: Sequence[Document]) -> Self:
-        """The same tagger, with the documents' names for its classes, and their labels for their words."""
+        """The same tagger, with the documents' names for its classes, taught the words that it got wrong."""
         labelled = LabelledWords.of(documents)
         *languages, mixed, other = matching_classes(self.words, self.classes, labelled)
         stored = self.stored.model_copy(update={"mixed": mixed, "other": other, "continued": True})
-        memory = remembered(labelled, [*languages, mixed], stored.spelling)
-        return replace(self, words=replace(self.words, languages=languages), memory=memory, stored=stored)
+        renamed = replace(self, words=replace(self.words, languages=languages), stored=stored)
+        corrected = {
+            word.lower()
+            for document, found in zip(documents, renamed.predict([d.words for d in documents]), strict=True)
+            for word, label, guess in zip(document.words, document.labels, found.labels, strict=True)
+            if parse_label(label).language != guess
+        }
+        memory = remembered(corrected, labelled, [*languages, mixed], stored.spelling)
+        return replace(renamed, memory=self.memory.updated(memory))
 
     def _observed(self, data: TrainingData) -> Observations:
         """Texts to learn transitions from. A labelled word is confined to the states of its class."""
