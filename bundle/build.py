@@ -43,7 +43,7 @@ _GUIDES = {"teachers-guide": "en", "guia-docente": "es"}
 
 async def _environment(folder: Path, platform: rattler.Platform, cache: Path) -> list[rattler.RepoDataRecord]:
     virtual = rattler.VirtualPackage.detect() if platform == rattler.Platform.current() else ()
-    records = await rattler.solve(
+    records: list[rattler.RepoDataRecord] = await rattler.solve(
         ["conda-forge"], [f"python {PYTHON}.*"], platforms=[platform, "noarch"], virtual_packages=virtual
     )
     await rattler.install(records, folder, cache_dir=cache, platform=platform, show_progress=False)

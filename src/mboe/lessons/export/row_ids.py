@@ -33,7 +33,7 @@ def with_lasting_ids(
     for entry, row in sorted(found, key=lambda row: (row.entry.source, row.entry.change)):
         change = as_typed(typed[row]) if has_one_a_row else entry.change
         namesakes[entry.own_id or f"{loose(entry.source)} {format_change(change)}"].append(entry)
-    ids = {}
+    ids: dict[str, str] = {}
     for name, entries in namesakes.items():
         tried = range(1, len(entries) + _SPARE_NUMBERS + 1)
         known = {number: text for number in tried if earlier and (text := earlier(f"{name}#{number}"))}

@@ -48,7 +48,7 @@ class Layers:
 
     def tags_of(self, label: str) -> NDArray[np.bool_]:
         """[column]: each head's tag for a label."""
-        tag_sets = (self.languages, self.entities.tags, self.usage.tags)
+        tag_sets: tuple[Sequence[object], ...] = (self.languages, self.entities.tags, self.usage.tags)
         return np.array(
             [tag == own for tags, own in zip(tag_sets, self.split(label), strict=True) for tag in tags]
         )

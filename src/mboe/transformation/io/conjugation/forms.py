@@ -34,7 +34,7 @@ def forms_in(text: str, word: str) -> list[str]:
 
     No sign separates the forms of a word that has it too.
     """
-    forms = []
+    forms: list[str] = []
     answers = split_answers(text, word)
     for piece in (piece for answer in answers for piece in _split(_ALWAYS_BETWEEN_FORMS, answer, word)):
         parts = _split(_BETWEEN_FORMS, piece, word)

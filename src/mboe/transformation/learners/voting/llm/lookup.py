@@ -26,7 +26,7 @@ class Lookup:
     @cached_property
     def _learner(self) -> GrammarLearner | None:
         grammar = self.resources.grammar()
-        return grammar and GrammarLearner(self.resources, grammar)
+        return GrammarLearner(self.resources, grammar) if grammar else None
 
     def notes(self, request: Request) -> list[str]:
         words = [word.lower() for word in split_sentence(request.source)[0]]
