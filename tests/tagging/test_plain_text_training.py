@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 from ml.spoiling import accepted
 from tagging.samples import DONOR, HOST, borrowing_corpus, borrowing_text, content, labelled
+from typer.testing import CliRunner
 
 import mboe
 from mboe import MboeError
+from mboe.cli.main import app
 from mboe.core.model_folder import DamagedModelError
 from mboe.tagging.learners.hmm.tagger import HmmTagger
 
@@ -93,6 +95,16 @@ def test_a_class_that_the_labelled_texts_lack_is_still_given():
 
 def test_dev_texts_may_have_other_names_for_the_classes():
     assert mboe.train_tagger(texts=TEXTS, dev=renamed(UNSEEN)).dev_scores.language.accuracy > 0.97
+
+
+def test_scoring_says_when_a_class_seems_to_have_two_names(model, tmp_path):
+    mboe.write_documents([mboe.Document.from_words(*text) for text in renamed(UNSEEN)], tmp_path / "gold.txt")
+    mboe.write_documents(model.tag(UNSEEN), tmp_path / "tagged.txt")
+    for gold, warned in (("gold.txt", True), ("tagged.txt", False)):
+        result = CliRunner().invoke(
+            app, ["score", "tags", str(tmp_path / gold), str(tmp_path / "tagged.txt")]
+        )
+        assert ("A and xx" in result.stderr) == warned
 
 
 def test_text_in_another_language_is_unfamiliar(model):

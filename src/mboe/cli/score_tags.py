@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import mboe
-from mboe.cli.console import print_columns, print_json
+from mboe.cli.console import print_columns, print_json, say
 from mboe.cli.options import AsJson
 from mboe.cli.tagging_options import LabelKey
 
@@ -29,6 +29,7 @@ def score_tags(
 ) -> None:
     """The GUA-SPA metrics, with intervals, figures for each class and a confusion matrix."""
     scores = mboe.score_tags(gold, predicted, against=against, label_key=label_key)
+    _warn_of_other_names(scores)
     if as_json:
         print_json(scores)
         return
@@ -42,6 +43,23 @@ def score_tags(
         if found := getattr(scores, layer):
             print(f"\n{title} ({found.texts:,} texts)")
             _print_layer(scores, layer, {"Labelled": "", "Unlabelled": "unlabelled_"}, found.classes)
+
+
+def _warn_of_other_names(scores: "TagScores") -> None:
+    """A tagger that learned from plain text names its classes as it was told, not as the gold texts do."""
+    confusion = scores.language.confusion
+    never_given = [name for name in confusion if not any(row[name] for row in confusion.values())]
+    pairs = [
+        f"{gold} and {given}"
+        for gold in never_given
+        for given, count in confusion[gold].items()
+        if not any(confusion[given].values()) and 2 * count > sum(confusion[gold].values())
+    ]
+    if pairs:
+        say(
+            f"These may be two names for one class, and count as errors: {'; '.join(pairs)}. Rename one, or "
+            "give GOLD as --dev when you train from plain text, which matches the names."
+        )
 
 
 def _print_layer(

@@ -10,7 +10,7 @@ from typing import Any
 
 import regex
 
-from mboe.core.alphabet import DEFAULT_ALPHABET, Alphabet
+from mboe.core.alphabet import DEFAULT_ALPHABET
 from mboe.core.errors import FileError, MboeError
 from mboe.core.files import StrPath
 from mboe.core.messages import Message
@@ -18,12 +18,11 @@ from mboe.core.progress import Progress
 from mboe.core.text import loose, shorten
 from mboe.tagging.io.corpus import Corpus
 from mboe.tagging.io.reading import ReadOptions
-from mboe.tagging.tagger import TrainingData, Words
+from mboe.tagging.tagger import TrainingData
 from mboe.tagging.text.documents import Document
 from mboe.tagging.text.given import Texts, as_documents
 from mboe.tagging.text.labels import Role, parse_label, role_by_name
 from mboe.tagging.text.markup import prose_words
-from mboe.tagging.text.tokenizer import tokenize
 from mboe.tagging.words.evidence import MOST_LANGUAGES, word_counts
 
 Unlabelled = StrPath | Iterable[Path] | Texts  # in a list, a string is a text and a Path is a file
@@ -80,7 +79,9 @@ def with_unlabelled(
     corpora, spelling = [_documents(given, progress) for given in (*named.values(), *unnamed)], data.spelling
     for documents in corpora:
         spelling = spelling.adapted_to((document.text for document in documents), letters)
-    texts = [[_words(document, spelling.alphabet) for document in documents] for documents in corpora]
+    if spelling.alphabet != DEFAULT_ALPHABET:
+        corpora = [[document.tokenized(spelling.alphabet) for document in documents] for documents in corpora]
+    texts = [[prose_words(document.words) for document in documents] for documents in corpora]
     monolingual = dict(zip(named, texts, strict=False))
     if len(monolingual) > 1:
         _check_words({name: word_counts(corpus) for name, corpus in monolingual.items()})
@@ -101,13 +102,6 @@ def _documents(given: Unlabelled, progress: Progress) -> list[Document]:
     if found := [document for document in documents if document.words]:
         return found
     raise FileError(name, Message("tagging.no_unlabelled_text", "has no text. Leave it out."))
-
-
-def _words(document: Document, alphabet: Alphabet) -> Words:
-    words = document.words
-    if alphabet != DEFAULT_ALPHABET and words == tokenize(document.text):  # else its tokens were given
-        words = tokenize(document.text, alphabet)
-    return prose_words(words)
 
 
 def _check_words(counts: Mapping[str, Counter[str]]) -> None:

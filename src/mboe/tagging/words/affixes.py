@@ -6,7 +6,7 @@ import numpy as np
 
 from mboe.ml.arrays import Doubles, Ints
 from mboe.tagging.words.counts import CountTable, beginnings, count_ngrams
-from mboe.tagging.words.letters import Codes, Letters
+from mboe.tagging.words.letters import Codes, WordLetters
 from mboe.tagging.words.model import LONGEST_PREFIX, Analyses
 
 _MIXED_WEIGHT, _PURE_WEIGHT = 3, 0.5  # of a word, as evidence of the affixes that borrowed stems take
@@ -22,7 +22,7 @@ class AffixUses(NamedTuple):
     borrowed: Doubles  # [use, donor]: the expected count as a mixed word, by the language of its stem
 
 
-def first_guess(letters: Letters, hosts: Doubles) -> AffixUses:
+def first_guess(letters: WordLetters, hosts: Doubles) -> AffixUses:
     """Any beginning or ending of a word may be an affix. `hosts` is [word, language]."""
     words, sizes = np.nonzero(np.arange(LONGEST_PREFIX) + 4 <= letters.lengths[:, None])
     none, weights = np.zeros_like(sizes), np.tile(hosts[words] / 5, (2, 1))
@@ -45,14 +45,14 @@ def expected_uses(analyses: Analyses, weights: Doubles, rows: Ints, lengths: Int
     )
 
 
-def borrowed_stems(letters: Letters, uses: AffixUses) -> tuple[Codes, Doubles]:
+def borrowed_stems(letters: WordLetters, uses: AffixUses) -> tuple[Codes, Doubles]:
     """The hashes of the stems of mixed words, and their weights as [stem, donor]."""
     words, starts, suffix_lengths, _, weights = (column[uses.borrowed.max(axis=1) > 0.5] for column in uses)
     sizes = letters.lengths[words] - starts - suffix_lengths
     return beginnings(letters.tails(words, starts))[np.arange(len(words)), sizes], weights
 
 
-def affix_tables(letters: Letters, uses: AffixUses, order: int) -> list[CountTable]:
+def affix_tables(letters: WordLetters, uses: AffixUses, order: int) -> list[CountTable]:
     """The suffixes and their n-grams, then the prefixes and theirs."""
     return [
         *_tables(letters.backwards(), uses.suffix_lengths, uses, order),

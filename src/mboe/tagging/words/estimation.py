@@ -16,7 +16,7 @@ from mboe.ml.arrays import Doubles, Ints
 from mboe.tagging.words.affixes import AffixUses, affix_tables, borrowed_stems, expected_uses, first_guess
 from mboe.tagging.words.counts import CountTable, beginnings, count_ngrams, paired
 from mboe.tagging.words.evidence import WordEvidence
-from mboe.tagging.words.letters import Letters
+from mboe.tagging.words.letters import WordLetters
 from mboe.tagging.words.model import Analyses, WordModel, WordSettings, WordTables
 
 _ROUNDS = 5
@@ -58,7 +58,7 @@ class _Estimate:
         self.weights = np.where(self.labelled.any(axis=1) | (self.unlabelled[:, -1] > 0), _OWN_WEIGHT, 1)
         # A language learns nothing from another's text, whose oddities would be taken for its words.
         self.attested = self.unlabelled[:, :-1] + self.unlabelled[:, -1:] + self.labelled[:, :-1] > 0
-        self.letters = Letters.of(words)
+        self.letters = WordLetters.of(words)
         self.cuts = np.zeros((len(words), 2), np.int64)  # the first and last that were given, in letters
         for row, word in enumerate(words):
             if len(cuts := labelled.cuts.get(word, [])) in (1, 2):
@@ -177,7 +177,7 @@ def _keep_given_splits(analyses: Analyses, cuts: Ints, lengths: Ints) -> None:
     analyses.splits[(first > 0) & ~agrees] = 0
 
 
-def _count_marks(letters: Letters, weights: Doubles) -> CountTable:
+def _count_marks(letters: WordLetters, weights: Doubles) -> CountTable:
     rows, positions = np.nonzero(letters.codes)
     codes, each, none = letters.codes[rows, positions], weights[rows], np.zeros_like(weights[rows])
     hashes = np.append(paired(codes, letters.marks[rows, positions]), codes)

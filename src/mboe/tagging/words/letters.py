@@ -35,7 +35,7 @@ def _character(char: str) -> tuple[int, int, int]:
     return 0, HYPHEN, 1
 
 
-class Letters(NamedTuple):
+class WordLetters(NamedTuple):
     """People leave out accents, apostrophes and hyphens, so those are kept apart, as marks on a letter.
 
     An apostrophe or a hyphen marks the letter after it. Rows are padded with zeros.

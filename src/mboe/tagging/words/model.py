@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from mboe.core.model_folder import array_bytes, json_bytes
 from mboe.ml.arrays import Doubles, Ints, StoredArrays
 from mboe.tagging.words.counts import CountTable, beginnings, ngram_probabilities, paired
-from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Codes, Letters
+from mboe.tagging.words.letters import APOSTROPHE, HYPHEN, Codes, WordLetters
 
 WORDS_FILE, _TABLES = "words.json", "words.safetensors"
 LONGEST_PREFIX = 7
@@ -84,7 +84,7 @@ class WordModel:
     mixing: Doubles  # [host, donor]: each donor's share of the stems of the host's words
     settings: WordSettings
 
-    def analyse(self, letters: Letters, rarest_prefix: float = _RAREST_PREFIX) -> Analyses:
+    def analyse(self, letters: WordLetters, rarest_prefix: float = _RAREST_PREFIX) -> Analyses:
         """Each prefix that is tried costs as much time as the whole word."""
         tables, settings, count = self.tables, self.settings, len(self.languages)
         lengths, starting = letters.lengths, letters.codes[:, :LONGEST_PREFIX]
@@ -120,7 +120,7 @@ class WordModel:
         frequencies = listed[whole][:, :count] * all_marks
         return Analyses(frequencies, spelt[whole] * all_marks, words, starts, splits, known / stems)
 
-    def _boundaries(self, letters: Letters) -> Doubles:
+    def _boundaries(self, letters: WordLetters) -> Doubles:
         """[word, position]: the weight of a cut before each letter, and after the last."""
         joiners = np.pad(letters.marks[:, 1:] & (APOSTROPHE | HYPHEN), ((0, 0), (1, 1)))
         return np.asarray(np.array([1, self.settings.apostrophe, self.settings.hyphen])[joiners])
@@ -133,7 +133,7 @@ class WordModel:
         probabilities[:, 0] = np.maximum(shares[:, 0], _LEAST_UNAFFIXED)
         return probabilities
 
-    def _marks(self, letters: Letters) -> Doubles:
+    def _marks(self, letters: WordLetters) -> Doubles:
         """[word, length, language]: the probability that so many letters are marked as they are."""
         count = len(self.languages)
         marked = self.tables.marks[paired(letters.codes, letters.marks)][..., :count]
@@ -159,7 +159,7 @@ class WordModel:
     def probabilities_of(self, words: Sequence[str]) -> Doubles:
         """[word, host, donor]"""
         probabilities = np.empty((len(words), *self.mixing.shape))
-        for rows, letters in Letters.of(words).batches():
+        for rows, letters in WordLetters.of(words).batches():
             probabilities[rows] = self.probabilities(self.analyse(letters))
         return probabilities
 

@@ -11,7 +11,7 @@ import numpy as np
 from mboe.tagging.text.documents import Document, WordPart
 from mboe.tagging.text.labels import NAME, Role, parse_label, role_by_name
 from mboe.tagging.words.evidence import is_word
-from mboe.tagging.words.letters import BEYOND_THE_END, Letters
+from mboe.tagging.words.letters import BEYOND_THE_END, WordLetters
 from mboe.tagging.words.model import WordModel
 
 Parts = tuple[WordPart, ...]
@@ -25,7 +25,7 @@ def best_parts(model: WordModel, words: Sequence[str], rarest_prefix: float = 0)
     found: list[tuple[Parts, float]] = [((), 0)] * len(words)
     # Squared, since any text has a few odd words that pass for mixed ones with the roles reversed.
     mixing = model.mixing**2 * (1 - np.eye(len(model.languages)))
-    for rows, letters in Letters.of(words).batches():
+    for rows, letters in WordLetters.of(words).batches():
         analyses = model.analyse(letters, rarest_prefix)
         classes = model.probabilities(analyses) * model.mixing
         mixed = 1 - classes.trace(axis1=1, axis2=2) / classes.sum(axis=(1, 2))
