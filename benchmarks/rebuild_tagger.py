@@ -21,9 +21,8 @@ import numpy as np
 
 import mboe
 from mboe import Document
-from mboe.api.tagging import PACKAGED_MODEL
 from mboe.core.checkpoints import fingerprint
-from mboe.core.languages import find_language
+from mboe.core.languages import PACKAGED_TAGGER, find_language
 from mboe.core.model_folder import MANIFEST
 from mboe.core.progress import silent
 from mboe.tagging.learners.crf.second_opinion import SecondOpinion
@@ -109,7 +108,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, metavar="DIR")
     parser.add_argument("--teacher", type=Path, required=True, metavar="MODEL")
     parser.add_argument("--work", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--output", type=Path, default=find_language("gn").folder / PACKAGED_MODEL)
+    parser.add_argument("--output", type=Path, default=find_language("gn").folder / PACKAGED_TAGGER)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     started = time.process_time()

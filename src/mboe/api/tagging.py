@@ -35,7 +35,6 @@ from mboe.tagging.text.given import Text, Texts
 from mboe.tagging.text.redaction import anonymous
 from mboe.tagging.text.redaction import redact as redacted
 
-PACKAGED_MODEL = PACKAGED_TAGGER
 _DEFAULT_LANGUAGE = "gn"
 
 TaggerChoice = TaggerModel | StrPath | None

@@ -34,7 +34,7 @@ _LONGEST_SENTENCE, _LONGEST_SWITCH, _FEWEST_OWN_WORDS = 50, 4, 6
 _ENDING = 4  # letters
 # The probability of each step in making a text.
 _FROM_LABELLED, _CROPPED, _REWORDED, _SWITCHED, _CAPITALISED = 0.15, 0.6, 0.25, 0.3, 0.5
-_WITH_SHARED, _VARIED = 0.25, 0.6
+_WITH_SHARED, _VARIED = 0.3, 0.6
 
 
 class _LabelledWords:
@@ -208,7 +208,6 @@ def _materials(
         # Even a corpus in one language quotes the other.
         sentences = [s for s in texts[False] if len(s) <= _LONGEST_SENTENCE and unshared.isdisjoint(s)]
         in_use = [(s, place) for s in sentences for place, word in enumerate(s) if word in rate_of]
-        # These open switches too, so that their neighbours decide: Spanish `ha dicho`, Guarani `pan ha leche`.
         attested = {sentence[place] for sentence, place in in_use}
         material = _Material(
             certain=any_of([language]),
@@ -224,7 +223,7 @@ def _materials(
                 if word not in attested
                 for _ in range(int(rate / _SHARED_RATE))
             ],
-            switches=list(labelled.switches(language, unshared | attested)),
+            switches=list(labelled.switches(language, unshared)),
         )
         if material.labelled or material.sentences:
             yield material
