@@ -120,3 +120,30 @@ def test_dev_accuracy_and_calibration(data):
 )
 def test_a_text_in_another_language_is_unfamiliar(text, familiar):
     assert [document.familiar for document in mboe.tag_texts([text, "", text])] == [familiar, True, familiar]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "El gobierno ha dicho que no ha terminado la obra",
+        "Paraguay ha firmado el acuerdo con Brasil",
+        "Oye, yo no he comido",
+        "Seguí participando",
+        "qué tonta",
+    ],
+)
+def test_spanish_has_no_guarani_or_mixed_word(text):
+    assert not {"gn", "mix"} & set(mboe.tag(text).labels)
+
+
+def test_a_shared_word_takes_the_language_around_it():
+    tokens = mboe.tag("Oho ha ojogua leche ha pan, he'i chéve que no ha comido nada todavía").tokens
+    assert [token.language for token in tokens if token.text == "ha"] == ["gn", "gn", "es"]
+
+
+def test_one_guarani_word_is_found_in_spanish():
+    assert [token.language for token in mboe.tag("ya llegaste pio a tu casa").tokens][1:4] == [
+        "es",
+        "gn",
+        "es",
+    ]
