@@ -15,14 +15,14 @@ from mboe.core.text import nfd
 from mboe.tagging.learners.crf import word_cache
 
 PACKAGED = find_language("gn").folder / "tagger-model"
-TEXT = "Che sy oho Paraguay gotyo ha ojogua peteĩ celular, pero no le gustó he'i María González."
+TEXT = "Che sy oho Paraguay gotyo ha ojogua peteĩ televisión, pero no le gustó he'i María González."
 
 
 def test_marks_all_three_layers():
     document = mboe.tag(TEXT)
     assert [(span.text, span.kind) for span in document.spans] == [
         ("Paraguay", "loc"),
-        ("celular", "ul"),
+        ("televisión", "ul"),
         ("pero no le gustó", "cc"),
         ("María González", "per"),
     ]
