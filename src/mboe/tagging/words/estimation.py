@@ -164,7 +164,7 @@ def _obeying(labels: Doubles, inferred: Doubles, if_mixed: Doubles) -> Doubles:
     """[word, host, donor]: the classes that the labels give, or the inferred ones for a word with none."""
     shares = _normalised(labels, 1)
     given = np.eye(inferred.shape[1]) * shares[:, None, :-1] + if_mixed * shares[:, -1, None, None]
-    return np.where(labels.any(axis=1)[:, None, None], given, inferred)
+    return np.where(labels.sum(axis=1)[:, None, None] > 0, given, inferred)
 
 
 def _keep_given_splits(analyses: Analyses, cuts: Ints, lengths: Ints) -> None:
