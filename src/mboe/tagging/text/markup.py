@@ -1,5 +1,6 @@
 """Markup and what chat programs leave in a text. None of it is language."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import filterfalse
@@ -88,7 +89,7 @@ def unusual_words(words: set[str]) -> set[str]:
 def prose(words: Sequence[str]) -> dict[int, str]:
     """The words that are not markup, as a reader sees them, by their positions."""
     plain = list(map(_plain, words))
-    if len(plain) <= 5 and regex.fullmatch(_WHOLE_NOTICE, " ".join(plain)):
+    if len(plain) <= 5 and re.fullmatch(_WHOLE_NOTICE, " ".join(plain)):
         return {}
     hidden = {at for at, word in enumerate(words) if _is_markup(word)}
     opening = None
@@ -119,6 +120,6 @@ def _is_markup(word: str) -> bool:
     if word in _STAND_INS or word == "![":
         return True
     if len(word) > 2 and word[0] in "<[](" and word[-1] in ">[])":
-        return bool(markup_pattern().fullmatch(word) or regex.fullmatch(rf"(?i)\[(?:{_BBCODES})\]", word))
+        return bool(markup_pattern().fullmatch(word) or re.fullmatch(rf"(?i)\[(?:{_BBCODES})\]", word))
     is_a_name = word.startswith(("@", "＠", "u/", "/u/"))  # as the corpus labels handles
     return not is_a_name and any(found[:2] == (0, len(word)) for found in find_addresses(word))
