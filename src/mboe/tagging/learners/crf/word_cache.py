@@ -13,7 +13,7 @@ from mboe.tagging.tagger import Words
 Columns = list[NDArray[Any]]  # each has a row for each word
 
 _MOST_WORDS = 250_000  # then it starts afresh, so memory stays bounded
-_WORDS_AT_ONCE = 3072  # few enough for the processor's cache
+_WORDS_AT_ONCE = 2048  # few enough for the processor's cache
 
 
 class WordCache:
