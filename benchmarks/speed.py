@@ -18,6 +18,7 @@ PARTS = {
     "lesson": "commands:lessons",
     "transform-peers": "peers:transformation",
     "tag-peers": "peers:tagging",
+    "interfaces": "interfaces:run",
     "cores": "cores:run",
 }
 

@@ -16,6 +16,7 @@ from mboe.core.text import listed
 
 Grid = Sequence[Sequence[Cell]]  # the header, then the rows
 
+_ROWS_TO_FIT = 2000  # measuring every row of a long sheet adds a fifth to the time
 _MAX_XLSX_CELL = 32_767
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
@@ -69,8 +70,9 @@ def _xlsx(grid: Grid) -> bytes:
                     )
                 elif cell:
                     sheet.write_string(row, column, cell, None if row else heading)
+            if row == min(len(grid), _ROWS_TO_FIT) - 1:
+                sheet.autofit(400)
         sheet.freeze_panes(1, 0)
-        sheet.autofit(400)
     return file.getvalue()
 
 
