@@ -123,7 +123,7 @@ def test_only_the_courses_are_reachable(path, client):
         ("", "está vacío"),
         ("Frase,Notas\nOu,x", "necesita las columnas"),
         ("Source,Change\n", "ninguna fila"),
-        ("Source,Change\nKë? ye',A", "fila 2: “Kë? ye'” tiene una letra dañada"),
+        ("Source,Change\nK? ye',A", "fila 2: “K? ye'” tiene una letra dañada"),
         ("Source,Change\nK\ufffd,A", "letra dañada"),
         ("Source,Change\n,A", "Falta la oración"),
         ("Source,Change\nOu,", "Falta el cambio"),
