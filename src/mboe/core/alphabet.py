@@ -128,16 +128,17 @@ def suggested_letters(texts: Iterable[str]) -> str:
     """
     signs_of: dict[str, set[str]] = {}
     length, ends = 0, set(APOSTROPHES)
+    address, spelling_sign = regex.compile(_ADDRESS), regex.compile(_SPELLING_SIGN)
     for text in texts:
         chunks = text[: _MOST_TEXT_READ - length].split()
         closing = (at for at, chunk in enumerate(chunks) if chunk.rstrip(_CHUNK_EDGES)[-1:] in ends)
         last_closing = max(closing, default=-1)
         for at, chunk in enumerate(chunks):
             signs = signs_of.setdefault(chunk.strip(_CHUNK_EDGES).lower(), set())
-            if chunk.isalpha() or regex.search(_ADDRESS, chunk):
+            if chunk.isalpha() or address.search(chunk):
                 continue
             # A colon before a space is ordinary punctuation.
-            signs.update(*regex.findall(_SPELLING_SIGN, chunk if at == len(chunks) - 1 else chunk + " "))
+            signs.update(*spelling_sign.findall(chunk if at == len(chunks) - 1 else chunk + " "))
             if at > last_closing and chunk[0] in APOSTROPHES and chunk[1:2].isalpha():
                 signs.add("'")
         if (length := length + len(text)) >= _MOST_TEXT_READ:

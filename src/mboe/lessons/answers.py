@@ -63,14 +63,16 @@ def accepted(answers: Sequence[str], beside: str = "") -> tuple[str, ...]:
 
 
 def _alternatives(answers: Iterable[str], beside: str) -> Iterator[str]:
-    between = "|".join(mark for mark in _BETWEEN_WORDINGS if mark not in beside)
     for answer in answers:
-        parts = regex.split(between, answer) if between else [answer]
-        yield from parts if are_wordings(parts) else [answer]
+        between = [mark for mark in _BETWEEN_WORDINGS if mark in answer and mark not in beside]
+        if between and are_wordings(parts := regex.split("|".join(between), answer)):
+            yield from parts
+        else:
+            yield answer
 
 
 def _without_and_with_brackets(answer: str) -> list[str]:
-    pieces = _OPTIONAL.split(answer)
+    pieces = _OPTIONAL.split(answer) if "(" in answer else []
     if not 0 < len(pieces) // 2 <= _MOST_OPTIONAL:
         return [answer]
     options = (("", piece) if position % 2 else (piece,) for position, piece in enumerate(pieces))
