@@ -67,7 +67,6 @@ class _Handler(BaseHTTPRequestHandler):
         if len(server.models) > 1 and body["model"] not in server.models:
             return self._send(404, {"error": {"message": "model not found"}})
         if "I sing" in body["messages"][-1]["content"]:
-            server.trials += 1
             return self._send(200, {"choices": [{"message": {"content": "I do not sing"}}]})
         with server.lock:
             server.received.append(
@@ -114,7 +113,7 @@ def mock_endpoint(cache):
         server.answers = {(source, change): target for source, change, target in ROWS}
         server.received, server.faults, server.lock = [], [], threading.Lock()
         server.busy, server.busiest, server.most_messages = 0, 0, 1000
-        server.models, server.refuses, server.trials, server.style = [], set(), 0, str
+        server.models, server.refuses, server.style = [], set(), str
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

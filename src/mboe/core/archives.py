@@ -2,12 +2,15 @@
 
 import io
 import zipfile
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from mboe.core.errors import FileError
 from mboe.core.messages import Message
 
 MAX_UNPACKED_MEGABYTES = 300
+_BYTES_COUNTED_AT_ONCE = 1 << 18
 
 
 def open_archive(data: bytes, path: Path | str, megabytes: int = MAX_UNPACKED_MEGABYTES) -> zipfile.ZipFile:
@@ -26,3 +29,13 @@ def open_archive(data: bytes, path: Path | str, megabytes: int = MAX_UNPACKED_ME
             ),
         )
     return archive
+
+
+def chunks(archive: zipfile.ZipFile, part: str | zipfile.ZipInfo, size: int) -> Iterator[bytes]:
+    with archive.open(part) as file:
+        yield from iter(partial(file.read, size), b"")
+
+
+def count_tags(archive: zipfile.ZipFile, parts: Iterable[str | zipfile.ZipInfo]) -> int:
+    """Of XML. Counting takes a fiftieth of the time of parsing."""
+    return sum(chunk.count(b"<") for part in parts for chunk in chunks(archive, part, _BYTES_COUNTED_AT_ONCE))

@@ -2,10 +2,10 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
-from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, XMLPullParser
 
+from mboe.core.archives import chunks, count_tags
 from mboe.core.tables.limits import MAX_CELLS, OverLimitError
 
 _CHUNK_BYTES = 1 << 14
@@ -13,14 +13,8 @@ _MAX_TAGS = 5 * MAX_CELLS  # a cell takes four
 _MAX_RECORD_BYTES = 3_000_000
 
 
-def _chunks(archive: zipfile.ZipFile, part: str | zipfile.ZipInfo) -> Iterator[bytes]:
-    with archive.open(part) as file:
-        yield from iter(partial(file.read, _CHUNK_BYTES), b"")
-
-
 def check_tag_count(archive: zipfile.ZipFile) -> None:
-    """Counting takes a fiftieth of the time of parsing."""
-    if sum(chunk.count(b"<") for part in archive.infolist() for chunk in _chunks(archive, part)) > _MAX_TAGS:
+    if count_tags(archive, archive.infolist()) > _MAX_TAGS:
         raise OverLimitError
 
 
@@ -36,7 +30,7 @@ def elements(
     parser: Any = XMLPullParser(("start", "end"))
     opened: list[Element] = []
     record, held = None, 0
-    for chunk in _chunks(archive, part):
+    for chunk in chunks(archive, part, _CHUNK_BYTES):
         held += len(chunk)
         if held > _MAX_RECORD_BYTES or b"<!ENTITY" in chunk:
             raise OverLimitError

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import ClassVar, NamedTuple
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from mboe.core.archives import chunks, count_tags
 from mboe.core.errors import MboeError
 from mboe.core.messages import Message
 
@@ -87,8 +87,7 @@ class PartParser:
 
     def steps(self, archive: ZipFile, part: str) -> Iterator[None]:
         """Parse, pausing after each chunk."""
-        # Counting takes a fiftieth of the time of parsing.
-        if sum(chunk.count(b"<") for chunk in _chunks(archive, part)) > MAX_TAGS:
+        if count_tags(archive, [part]) > MAX_TAGS:
             raise UnreadableError(
                 Message(
                     "tagging.document_too_long",
@@ -102,7 +101,7 @@ class PartParser:
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.EntityDeclHandler = self._text, _refuse_entity
         fed = 0
-        for chunk in _chunks(archive, part):
+        for chunk in chunks(archive, part, _CHUNK_BYTES):
             parser.Parse(chunk)
             fed += len(chunk)
             unparsed = fed - parser.CurrentByteIndex
@@ -133,11 +132,6 @@ class PartParser:
     def _text(self, text: str) -> None:
         if not self._skip_depth:
             self.text(text)
-
-
-def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
-    with archive.open(part) as file:
-        yield from iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
 def _refuse_entity(*_declaration: object) -> None:
